@@ -1,0 +1,1 @@
+"""From a model to C: planning, templates, building and verifying."""

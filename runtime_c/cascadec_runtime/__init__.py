@@ -1,0 +1,1 @@
+"""Handwritten C that every export shares, and start-up code for the emulated boards."""

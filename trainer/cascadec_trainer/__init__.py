@@ -1,0 +1,1 @@
+"""The model, its Python reference, datasets, learning and evaluation."""
