@@ -1,0 +1,104 @@
+"""What the readers of all forms share: their result, their errors, and text and numbers."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from cascadec_trainer.datasets.records import Box, Problem
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
+
+Row = TypeVar("Row")
+
+_FLAGS = {"": False, "0": False, "0.0": False, "false": False, "no": False, "n": False}
+_FLAGS |= {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
+
+
+@dataclass(slots=True)
+class Mention:
+    """One thing that an annotation file says: that an image is labelled, perhaps with a box."""
+
+    image: str  # as written
+    line: int | None = None
+    box: Box | None = None
+    size: tuple[float, float] | None = None  # the width and height that the file gives the image
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+Findings = Iterator[Mention | Problem]
+
+
+class Malformed(CascadecError):
+    """A fault in an annotation file, whose name the caller adds."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def parse_rows(
+    file: Path, rows: Iterable[tuple[int, Row]], parse: Callable[[int, Row], Iterable[Mention]]
+) -> Findings:
+    """Each numbered row's mentions, or its fault, so that one bad row does not hide the next."""
+    for line, row in rows:
+        try:
+            yield from parse(line, row)
+        except Malformed as error:
+            yield Problem(file, line, str(error), fatal=True)
+
+
+def read_bytes(file: Path, limit: int = MAX_ANNOTATION_BYTES) -> bytes:
+    try:
+        if file.stat().st_size > limit:
+            raise Malformed(f"the file is larger than the limit of {limit >> 20} MiB")
+        return file.read_bytes()
+    except OSError as error:
+        raise Malformed(str(error.strerror)) from error
+
+
+def read_text(file: Path, limit: int = MAX_ANNOTATION_BYTES) -> str:
+    try:
+        return read_bytes(file, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Malformed("the text is not UTF-8; save it as UTF-8", line) from error
+
+
+def read_lines(file: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are neither blank nor comments, stripped."""
+    for line, text in enumerate(read_text(file).splitlines(), 1):
+        if (text := text.strip()) and not text.startswith("#"):
+            yield line, text
+
+
+def number(text: str, what: str) -> float:
+    """A number with a decimal point or a decimal comma."""
+    try:
+        value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        raise Malformed(f"{what} is {quoted(text)}, which is not a number") from None
+    if not abs(value) <= MAX_COORDINATE:
+        raise Malformed(f"{what} is {quoted(text)}, which is not within ±{MAX_COORDINATE}")
+    return value
+
+
+def flag(text: str, what: str) -> bool:
+    if (value := _FLAGS.get(text.lower())) is None:
+        raise Malformed(f"{what} is {quoted(text)}; write 0 or 1")
+    return value
+
+
+def snap(pixels: float) -> float:
+    """To a hundredth of a pixel, so that each form's own arithmetic leaves no trace."""
+    return round(pixels * 100) / 100
+
+
+def quoted(text: str) -> str:
+    """Text from a file, made short and printable for a message."""
+    return repr(text if len(text) <= 120 else f"{text[:60]}...{text[-57:]}")
+
+
+def in_all(count: int, things: str) -> str:
+    """The end of a message that names only the first of several."""
+    return f" ({count} {things} in all)" if count > 1 else ""

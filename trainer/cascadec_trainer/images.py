@@ -1,0 +1,204 @@
+"""Image files and arrays as 8-bit grey, upright as a viewer shows them."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.limits import MAX_PIXELS, MAX_SIDE
+
+Grey = NDArray[np.uint8]
+
+_LIMITS = f"the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS // 10**6} million in all"
+_BAND = 256  # rows converted at a time, which keeps the 16-bit temporaries small
+# Pillow names these, but they are video, documents or general data rather than pictures.
+_NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "PDF", "WMF"}
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """An image's upright size, and the EXIF orientation (1 to 8) that makes it upright."""
+
+    width: int
+    height: int
+    orientation: int
+
+
+def luma(r: NDArray[np.integer], g: NDArray[np.integer], b: NDArray[np.integer]) -> Grey:
+    """Grey from channels of 0 to 255, rounded as in the C."""
+    total = 77 * r.astype(np.uint16) + 150 * g.astype(np.uint16) + 29 * b.astype(np.uint16)
+    return ((total + 128) >> 8).astype(np.uint8)
+
+
+def read_grey(path: str | Path) -> Grey:
+    """The image as a C-contiguous height x width array."""
+    with _opened(path) as image:
+        return as_grey(image)
+
+
+def read_rgb(path: str | Path) -> NDArray[np.uint8]:
+    """The image as a height x width x 3 array, for drawing on."""
+    with _opened(path) as image:
+        return np.array(_displayed(image).convert("RGB"))
+
+
+def read_header(path: str | Path) -> Header:
+    with _opened(path) as image:
+        # Pillow turns a TIFF itself, and reports the turned size.
+        tag = 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
+        orientation = int(tag) if tag is not None and tag in range(1, 9) else 1
+        width, height = image.size[::-1] if orientation > 4 else image.size
+        return Header(width, height, orientation)
+
+
+def as_grey(image: NDArray[np.generic] | Image.Image) -> Grey:
+    """A Pillow image, or a grey, RGB or RGBA uint8 array, as C-contiguous grey.
+
+    An array that is already so is returned as it is.
+    """
+    if isinstance(image, Image.Image):
+        _check_size(*image.size)
+        image = np.array(_displayed(image))
+    pixels = _checked(image)
+    if pixels.ndim == 2:
+        return np.ascontiguousarray(pixels)
+    if pixels.shape[2] == 1:
+        return np.ascontiguousarray(pixels[..., 0])
+    if pixels.shape[2] == 4:
+        pixels = np.asarray(_on_white(Image.fromarray(pixels)))
+    grey = np.empty(pixels.shape[:2], np.uint8)
+    for top in range(0, len(grey), _BAND):
+        grey[top : top + _BAND] = luma(*np.moveaxis(pixels[top : top + _BAND], 2, 0))
+    return grey
+
+
+def find_images(paths: Iterable[str | Path]) -> list[Path]:
+    """The named files in the order given, with each folder replaced by its images, sorted."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+            inside = [file for file in files_under(path) if is_image_name(file.name)]
+            if not inside:
+                raise CascadecError(f"{path}: the folder holds no images")
+            found += inside
+        elif os.path.exists(path):  # noqa: PTH110
+            found.append(path)
+        else:
+            raise CascadecError(f"{path}: no such file or folder")
+    return list(dict.fromkeys(found))
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file below a folder that is not hidden, sorted. A linked folder is entered once."""
+    files = []
+    pending, links, seen = [folder], list[Path](), set()
+    try:
+        # Links wait until last, so that a folder is listed under its own name where it can be.
+        while pending or links:
+            current = (pending or links).pop()
+            if (real := current.resolve()) in seen:
+                continue
+            seen.add(real)
+            for entry in sorted(os.scandir(current), key=lambda entry: entry.name):
+                if entry.name.startswith(".") or entry.name == "__MACOSX":
+                    continue
+                if entry.is_dir():
+                    (links if entry.is_symlink() else pending).append(current / entry.name)
+                elif entry.is_file() or entry.is_symlink():
+                    files.append(current / entry.name)
+    except OSError as error:
+        raise CascadecError(f"cannot list {error.filename}: {error.strerror}") from error
+    return sorted(files, key=lambda file: file.parts)
+
+
+def is_image_name(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in _image_suffixes()
+
+
+@cache
+def _image_suffixes() -> frozenset[str]:
+    formats = Image.registered_extensions()
+    return frozenset(suffix for suffix, kind in formats.items() if kind not in _NOT_PICTURES)
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Image.Image]:
+    """The file with only its header read. Any failure in the block is put down to the file."""
+    try:
+        # Pillow warns of sizes that are within our limits, and of damaged metadata.
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            _check_size(*image.size)
+            yield image
+    except CascadecError as error:
+        raise CascadecError(f"{path}: {error}") from error
+    except Image.DecompressionBombError as error:
+        raise CascadecError(f"{path}: the image is too large; {_LIMITS}") from error
+    except UnidentifiedImageError as error:
+        raise CascadecError(f"{path}: not an image, or not in a form that Pillow reads") from error
+    except MemoryError as error:
+        raise CascadecError(f"{path}: not enough memory to read the image") from error
+    except Exception as error:  # Pillow's decoders raise many types on damaged data.
+        cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
+        raise CascadecError(f"{path}: {cause}") from error
+
+
+def _check_size(width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        raise CascadecError(f"an image of {width}x{height} is too large; {_LIMITS}")
+    if not width or not height:
+        raise CascadecError(f"an image of {width}x{height} has no pixels")
+
+
+def _displayed(image: Image.Image) -> Image.Image:
+    """The image upright and opaque, in mode L or RGB."""
+    sixteen_bit = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
+    if image.mode in ("I", "F") and not sixteen_bit:
+        raise CascadecError("32-bit pixels have no fixed white; convert the image to 8 or 16 bits")
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if sixteen_bit:
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        return _on_white(image.convert("RGBA"))
+    return image if image.mode in ("L", "RGB") else image.convert("RGB")
+
+
+def _on_white(rgba: Image.Image) -> Image.Image:
+    if rgba.getchannel("A").getbbox() is None:  # all zero: padding, as in RGBX frames
+        return rgba.convert("RGB")
+    page = Image.new("RGB", rgba.size, "white")
+    page.paste(rgba, mask=rgba)
+    return page
+
+
+def _checked(pixels: object) -> NDArray[np.uint8]:
+    if not isinstance(pixels, np.ndarray):
+        raise CascadecError(
+            f"an image must be a numpy array or a Pillow image, not {type(pixels).__name__}"
+        )
+    if pixels.dtype != np.uint8:
+        raise CascadecError(
+            f"an array of {pixels.dtype} has no fixed white; "
+            "scale it to 0..255 and pass array.astype(numpy.uint8)"
+        )
+    shape = pixels.shape
+    if pixels.ndim == 3 and shape[0] in (1, 3, 4) and shape[2] > 4:
+        raise CascadecError(
+            f"an array of shape {shape} seems to have its channels first; "
+            "pass array.transpose(1, 2, 0)"
+        )
+    if pixels.ndim < 2 or shape[2:] not in ((), (1,), (3,), (4,)):
+        raise CascadecError(
+            f"an array of shape {shape} is not one image; "
+            "pass height x width, or height x width x 3 (RGB) or 4 (RGBA)"
+        )
+    _check_size(shape[1], shape[0])
+    return pixels

@@ -1,0 +1,9 @@
+"""Stated limits on input. Each lies above what users bring, and is checked before the work."""
+
+MAX_SIDE = 16_384  # pixels, an image's width or height
+MAX_PIXELS = 100_000_000  # in one image
+
+MAX_ANNOTATION_BYTES = 1 << 30  # one file; COCO's own largest is 450 MiB
+MAX_YAML_BYTES = 1 << 20  # a YOLO data.yaml, whose parser is far slower than the others
+MAX_NESTING = 64  # levels of XML or YAML
+MAX_COORDINATE = 1_000_000  # pixels, the magnitude of any number in a box
