@@ -1,0 +1,1 @@
+"""The integer model: its parts, its geometry and its file."""
