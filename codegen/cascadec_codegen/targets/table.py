@@ -1,0 +1,132 @@
+"""The processors that generated code is built for, and the boards that stand in for them."""
+
+from dataclasses import dataclass, replace
+
+from cascadec_trainer.errors import CascadecError
+
+KIB = 1 << 10
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Tool:
+    program: str
+    package: str  # the Debian package that provides it
+
+
+@dataclass(frozen=True)
+class Board:
+    """A machine that QEMU emulates with no operating system."""
+
+    core_source: str  # a file in cascadec_runtime/boards
+    machine: tuple[str, ...]  # QEMU's options
+    clock_khz: int  # of the timer that counts instructions
+    flash_start: int
+    flash_bytes: int
+    ram_start: int
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    flags: tuple[str, ...] = ()  # select the processor; given when compiling and when linking
+    compiler: Tool | None = None  # None is the host's
+    emulator: Tool | None = None
+    board: Board | None = None  # None runs as a process of an operating system
+    ram_bytes: int = 256 * MIB
+    stack_bytes: int = 64 * KIB
+    big_endian: bool = False
+
+    @property
+    def counts_instructions(self) -> bool:
+        return self.board is not None
+
+
+def _cortex_m(
+    core: str,
+    machine: str,
+    clock_mhz: int,
+    *flags: str,
+    flash: tuple[int, int] = (0, 4 * MIB),
+    ram: tuple[int, int] = (0x20000000, 4 * MIB),
+) -> Target:
+    return Target(
+        name=core,
+        flags=(f"-mcpu={core}", "-mthumb", *flags),
+        compiler=Tool("arm-none-eabi-gcc", "gcc-arm-none-eabi"),
+        emulator=Tool("qemu-system-arm", "qemu-system-arm"),
+        board=Board("cortex_m.c", ("-M", machine), 1000 * clock_mhz, *flash, ram[0]),
+        ram_bytes=ram[1],
+    )
+
+
+_ALL = (
+    Target("host"),
+    Target("portable", flags=("-DCASCADEC_PORTABLE",)),
+    # This board's core is an M3: it has room for whole frames, but forgives unaligned loads.
+    _cortex_m("cortex-m0", "mps2-an385", 25),
+    replace(
+        _cortex_m("cortex-m0", "microbit", 16, flash=(0, 256 * KIB), ram=(0x20000000, 16 * KIB)),
+        name="cortex-m0-microbit",
+        stack_bytes=2 * KIB,
+    ),
+    _cortex_m("cortex-m4", "mps2-an386", 25),
+    _cortex_m("cortex-m7", "mps2-an500", 25),
+    _cortex_m(
+        "cortex-m33", "mps2-an505", 20, flash=(0x10000000, 4 * MIB), ram=(0x38000000, 2 * MIB)
+    ),
+    _cortex_m(
+        "cortex-m55",
+        "mps3-an547",
+        32,
+        "-mfloat-abi=hard",
+        flash=(0, 512 * KIB),
+        ram=(0x21000000, 4 * MIB),
+    ),
+    Target(
+        "rv32imc",
+        # Naming Zicsr in -march would pick the wrong libgcc; the 2.2 specification implies it.
+        flags=("-march=rv32imc", "-mabi=ilp32", "-misa-spec=2.2"),
+        compiler=Tool("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf"),
+        emulator=Tool("qemu-system-riscv32", "qemu-system-misc"),
+        board=Board(
+            "riscv.c",
+            ("-M", "virt", "-bios", "none", "-cpu", "rv32,a=false,f=false,d=false"),
+            clock_khz=10_000,
+            flash_start=0x80000000,
+            flash_bytes=4 * MIB,
+            ram_start=0x80400000,
+        ),
+        ram_bytes=64 * MIB,
+    ),
+    Target(
+        "aarch64",
+        # With the MMU off, an unaligned access may fault.
+        flags=("-mstrict-align", "-fno-pie"),
+        compiler=Tool("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
+        emulator=Tool("qemu-system-aarch64", "qemu-system-arm"),
+        board=Board(
+            "aarch64.c",
+            ("-M", "virt", "-cpu", "cortex-a53", "-nic", "none"),
+            clock_khz=62_500,
+            flash_start=0x40200000,
+            flash_bytes=4 * MIB,
+            ram_start=0x40600000,
+        ),
+        ram_bytes=64 * MIB,
+    ),
+    Target(
+        "big-endian",
+        compiler=Tool("powerpc-linux-gnu-gcc", "gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"),
+        emulator=Tool("qemu-ppc", "qemu-user"),
+        big_endian=True,
+    ),
+)
+
+TARGETS = {target.name: target for target in _ALL}
+
+
+def find_target(name: str) -> Target:
+    if name not in TARGETS:
+        raise CascadecError(f"unknown target {name!r}: choose from {', '.join(TARGETS)}")
+    return TARGETS[name]
