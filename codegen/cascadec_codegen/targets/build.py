@@ -13,7 +13,7 @@ BOARDS = Path(cascadec_runtime.__file__).parent / "boards"
 TIME_SHIFT = 10
 
 _FLAGS = (
-    *("-std=c99", "-O2", "-ffreestanding", "-ffunction-sections", "-fdata-sections"),
+    *("-O2", "-ffreestanding", "-ffunction-sections", "-fdata-sections"),
     *("-Wall", "-Wextra", "-Werror"),
 )
 
@@ -25,6 +25,7 @@ def _compile_command(
 ) -> list[str]:
     return [
         *find_compiler(target),
+        *([] if any(flag.startswith("-std=") for flag in flags) else ["-std=c99"]),
         *_FLAGS,
         *target.flags,
         *(f"-I{folder.absolute()}" for folder in (*include_dirs, BOARDS)),

@@ -101,8 +101,7 @@ _ALL = (
     ),
     Target(
         "aarch64",
-        # With the MMU off, an unaligned access may fault.
-        flags=("-mstrict-align", "-fno-pie"),
+        flags=("-fno-pie",),
         compiler=Tool("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
         emulator=Tool("qemu-system-aarch64", "qemu-system-arm"),
         board=Board(

@@ -1,4 +1,4 @@
-/* Reset, faults, semihosting and the generic timer for AArch64 at EL1, with the MMU off. */
+/* Reset, faults, semihosting and the generic timer for AArch64 at EL1. */
 #include "core.h"
 
 __asm__("    .pushsection .start, \"ax\"\n"
@@ -10,8 +10,22 @@ __asm__("    .pushsection .start, \"ax\"\n"
         "    msr vbar_el1, x0\n"
         "    mov x0, #(3 << 20)\n" /* lets NEON run */
         "    msr cpacr_el1, x0\n"
+        /* Unaligned accesses need normal memory, and only the MMU can declare any. */
+        "    mov x0, #0xFF\n"
+        "    msr mair_el1, x0\n"
+        "    ldr x0, =(1 << 23 | 33)\n" /* one table, for 2 GiB of addresses */
+        "    msr tcr_el1, x0\n"
+        "    adr x0, core_pages\n"
+        "    msr ttbr0_el1, x0\n"
+        "    isb\n"
+        "    mrs x0, sctlr_el1\n"
+        "    orr x0, x0, #1\n"
+        "    msr sctlr_el1, x0\n"
         "    isb\n"
         "    b board_boot\n"
+        "    .balign 64\n"
+        "core_pages:\n"
+        "    .quad 0, 0x40000401\n" /* the second GiB, which is RAM, maps to itself */
         "    .balign 2048\n"
         "core_vectors:\n"
         "    .skip 0x200\n" /* to the entry for synchronous exceptions at this level */
