@@ -11,7 +11,7 @@ from cascadec_trainer.datasets.records import Box, Item, Problem
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.images import Header, read_header
 
-Reader = Callable[[Path], Findings]
+Reader = Callable[[Path, Locator], Findings]
 
 
 def assemble(
@@ -22,7 +22,7 @@ def assemble(
     missing: dict[str, tuple[Path, int | None]] = {}
     for file in files:
         try:
-            mentions = _collect(read(file), problems)
+            mentions = _collect(read(file, locator), problems)
             paths = locator.locate(file, dict.fromkeys(mention.image for mention in mentions))
         except Malformed as error:
             problems.append(Problem(file, error.line, str(error), fatal=True))
@@ -71,10 +71,10 @@ def _item(path: Path, file: Path, mentions: list[Mention], problems: list[Proble
     if first.size and all(first.size):  # some tools write 0 for a size that they do not know
         try:
             upright = _frame_change(read_header(path), first.size, path.name)
+            lines = {upright(box): line for box, line in lines.items()}
         except CascadecError as error:
             problems.append(Problem(file, first.line, str(error), fatal=True))
             return None
-        lines = {upright(box): line for box, line in lines.items()}
     boxes = tuple(sorted(lines, key=lambda b: (b.y, b.x, b.h, b.w, b.label, b.ignore)))
     return Item(path, boxes, first.tags, source=file, lines=tuple(lines[box] for box in boxes))
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from itertools import takewhile
 from pathlib import Path
 
 from cascadec_trainer.datasets.parsing import Malformed, quoted
@@ -22,6 +23,7 @@ class Locator:
         self._names: dict[Path, dict[str, str]] = {}
         self._stems: dict[Path, dict[str, str]] = {}
         self._holders: dict[Path, dict[str, list[Path]]] = {}
+        self.class_names: dict[Path, dict[int, str]] = {}  # YOLO's, by folder of label files
 
     def locate(self, file: Path, names: Iterable[str]) -> dict[str, Path]:
         """Where each image that `file` names is. Missing ones are left out.
@@ -37,13 +39,21 @@ class Locator:
         for written, bases in groups.items():
             if folder := self._folder_of(file, written, bases.values()):
                 for name, base in bases.items():
-                    if real := self._spelling(folder, base):
-                        found[name] = folder / real
+                    if path := self.entry(folder, base):
+                        found[name] = path
         return found
 
+    def names_in(self, folder: Path) -> list[str]:
+        return sorted({name for name in self._listing(folder).values() if name[0] != "."})
+
     def images_in(self, folder: Path) -> list[str]:
-        names = sorted(set(self._listing(folder).values()))
-        return [name for name in names if is_image_name(name) and not name.startswith(".")]
+        return list(filter(is_image_name, self.names_in(folder)))
+
+    def entry(self, folder: Path, name: str) -> Path | None:
+        """The file or folder of that name, in whichever case it is spelled."""
+        listing = self._listing(folder)
+        real = listing.get(name) or listing.get(_folded(name))
+        return folder / real if real else None
 
     def partner(self, file: Path) -> Path | None:
         """The image with an annotation file's stem, beside it or in the matching image folder."""
@@ -64,14 +74,14 @@ class Locator:
     def _twins(self, folder: Path, old: Collection[str], new: Iterable[str]) -> list[Path]:
         for level in (folder, folder.parent, folder.parent.parent):
             if level.name.lower() in old:
-                names = filter(None, (self._spelling(level.parent, name) for name in new))
-                twins = [level.parent / name / folder.relative_to(level) for name in names]
+                others = filter(None, (self.entry(level.parent, name) for name in new))
+                twins = [other / folder.relative_to(level) for other in others]
                 return [twin for twin in twins if self._listing(twin)]
         return []
 
     def _folder_of(self, file: Path, written: str, bases: Collection[str]) -> Path | None:
         direct = Path(os.path.normpath(file.parent / written))
-        if any(self._spelling(direct, base) for base in bases):
+        if any(self.entry(direct, base) for base in bases):
             return direct
         apart = file.parent.name.lower() in _ANNOTATION_FOLDERS
         root = file.parent.parent if apart else file.parent
@@ -81,7 +91,7 @@ class Locator:
         ranks = {}
         for folder, count in votes.items():
             below = [_folded(part) for part in folder.relative_to(root).parts]
-            shared = len(os.path.commonprefix([parts[::-1], below[::-1]]))
+            shared = sum(takewhile(bool, map(str.__eq__, parts[::-1], below[::-1])))
             # A relative path may lack leading folders or have extra ones, but train/ is not val/.
             if _ABSOLUTE.match(written) or shared in (len(parts), len(below)):
                 # instances_val2017.json goes with val2017/.
@@ -102,10 +112,6 @@ class Locator:
             for file in files_under(root):
                 self._holders[root][_folded(file.name)].append(file.parent)
         return self._holders[root]
-
-    def _spelling(self, folder: Path, name: str) -> str | None:
-        listing = self._listing(folder)
-        return listing.get(name) or listing.get(_folded(name))
 
     def _listing(self, folder: Path) -> dict[str, str]:
         """The folder's entries, under their own names and their folded ones."""

@@ -11,6 +11,7 @@ from cascadec_trainer.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
 
 Row = TypeVar("Row")
 
+_HEAD_CHARS = 1 << 16
 _FLAGS = {"": False, "0": False, "0.0": False, "false": False, "no": False, "n": False}
 _FLAGS |= {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
 
@@ -35,6 +36,9 @@ class Malformed(CascadecError):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
+
+    def within(self, file: Path) -> CascadecError:
+        return CascadecError(str(Problem(file, self.line, str(self))))
 
 
 def parse_rows(
@@ -65,6 +69,15 @@ def read_text(file: Path, limit: int = MAX_ANNOTATION_BYTES) -> str:
         raise Malformed("the text is not UTF-8; save it as UTF-8", line) from error
 
 
+def read_head(file: Path) -> str:
+    """Enough of a file to tell its form. Bad bytes are for its reader to report."""
+    try:
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            return stream.read(_HEAD_CHARS)
+    except OSError as error:
+        raise CascadecError(f"{file}: {error.strerror}") from error
+
+
 def read_lines(file: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines that are neither blank nor comments, stripped."""
     for line, text in enumerate(read_text(file).splitlines(), 1):
@@ -89,8 +102,16 @@ def flag(text: str, what: str) -> bool:
     return value
 
 
+def sized_box(numbers: Iterable[float], label: str = "", ignore: bool = False) -> Box:
+    """A box from x, y, w and h."""
+    x, y, w, h = map(snap, numbers)
+    return Box(x, y, w, h, label, ignore)
+
+
 def snap(pixels: float) -> float:
     """To a hundredth of a pixel, so that each form's own arithmetic leaves no trace."""
+    if not abs(pixels) <= MAX_COORDINATE:
+        raise Malformed(f"a box has the number {pixels:g}, which is not within ±{MAX_COORDINATE}")
     return round(pixels * 100) / 100
 
 

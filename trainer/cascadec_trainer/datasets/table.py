@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
     Findings,
     Malformed,
@@ -22,6 +23,7 @@ from cascadec_trainer.datasets.parsing import (
 from cascadec_trainer.datasets.records import Box
 
 _HEADER_LINES = 20  # a title and notes may come before the header
+_HEADER_CHARS = 1 << 16
 _SIZED = ("x", "y", "w", "h")
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _ANGLES = ("yaw", "pitch", "roll")
@@ -37,7 +39,7 @@ _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
-def read_table(file: Path) -> Findings:
+def read_table(file: Path, _: Locator) -> Findings:
     text = read_text(file)
     if (header := find_header(text)) is None:
         raise Malformed("no header names the columns image,x,y,w,h (or image,xmin,ymin,xmax,ymax)")
@@ -53,15 +55,11 @@ def find_header(text: str) -> tuple[int, str, list[str]] | None:
     """The header's line, its delimiter, and its columns under our names for them."""
     for line, content in enumerate(islice(io.StringIO(text, None), _HEADER_LINES), 1):
         for delimiter in ",;\t|":
-            cells = next(_reader([content[: csv.field_size_limit()]], delimiter), [])
+            cells = next(csv.reader([content[:_HEADER_CHARS]], delimiter=delimiter), [])
             columns = _column_names(cells)
             if any({"image", *box} <= set(columns) for box in (_SIZED, _CORNERS)):
                 return line, delimiter, columns
     return None
-
-
-def _reader(lines: Iterator[str] | list[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def _column_names(cells: list[str]) -> list[str]:
@@ -103,7 +101,7 @@ def _parse_row(columns: list[str], delimiter: str, line: int, cells: list[str]) 
 
     tags = {name: text for name, text in row.items() if name and name not in _KNOWN}
     mention = Mention(row["image"], line, tags=tags)
-    names = _SIZED if "x" in columns and "w" in columns else _CORNERS
+    names = _SIZED if all(name in columns for name in _SIZED) else _CORNERS
     x, y, w, h = values = [value(name) for name in names]
     if x is None or y is None or w is None or h is None:
         if values != [None] * 4:
