@@ -4,7 +4,8 @@ ENTRY(board_reset)
 MEMORY
 {
     FLASH (rx) : ORIGIN = BOARD_FLASH_START, LENGTH = BOARD_FLASH_BYTES
-    RAM (rw) : ORIGIN = BOARD_RAM_START + BOARD_STACK_BYTES, LENGTH = BOARD_RAM_BYTES - BOARD_STACK_BYTES
+    RAM (rw) : ORIGIN = BOARD_RAM_START + BOARD_STACK_BYTES,
+               LENGTH = BOARD_RAM_BYTES - BOARD_STACK_BYTES
 }
 
 /* The stack lies lowest, so that an overflow runs off the RAM and not over the statics. */

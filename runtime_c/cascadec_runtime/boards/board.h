@@ -22,7 +22,7 @@ void board_count_start(void);
 uint64_t board_count_stop(void);
 
 /* Call both from one function. board_stack_used() returns the most bytes of stack that its callees
- * have used since the painting, and at least 32 (256 on a 64-bit core or under an operating system).
+ * have used since the painting, and at least 32 (256 on a 64-bit core or a hosted target).
  * Do not count instructions meanwhile: a Cortex-M's timer interrupt uses the same stack. */
 void board_stack_paint(void);
 size_t board_stack_used(void);

@@ -7,18 +7,31 @@ typedef struct {
     cc_lanes mixed; /* even + 256 * odd, wrapped: summing whole pairs saves unpacking the even */
 } cc_column_sums;
 
-CC_LANE_OP cc_column_sums cc_sum_columns(const uint8_t *above, const uint8_t *here,
-                                         const uint8_t *below)
+CC_LANE_OP cc_column_sums cc_start_sums(cc_lanes middle)
 {
-    const cc_lanes top = cc_load(above), middle = cc_load(here), bottom = cc_load(below);
     cc_column_sums sums;
-    sums.odd = cc_add_high(cc_add_high(middle >> 7 & CC_EACH(0x1FE), top), bottom);
-    sums.mixed = cc_add_times(top + bottom, middle, 2);
+    sums.odd = cc_twice_high(middle);
+    sums.mixed = middle + middle;
     return sums;
 }
 
+CC_LANE_OP cc_column_sums cc_add_line(cc_column_sums sums, cc_lanes pairs)
+{
+    sums.mixed = cc_add(sums.mixed, pairs);
+    CC_SETTLE(sums.mixed);
+    sums.odd = cc_add_high(sums.odd, pairs);
+    CC_SETTLE(sums.odd);
+    return sums;
+}
+
+CC_LANE_OP cc_column_sums cc_sum_columns(const uint8_t *above, const uint8_t *here,
+                                         const uint8_t *below)
+{
+    return cc_add_line(cc_add_line(cc_start_sums(cc_load(here)), cc_load(above)), cc_load(below));
+}
+
 /* The sum down column -1, in every lane. */
-CC_LANE_OP cc_lanes cc_sum_left_edge(const uint8_t *above, const uint8_t *here, const uint8_t *below)
+CC_LANE_OP cc_lanes cc_left_edge(const uint8_t *above, const uint8_t *here, const uint8_t *below)
 {
     return CC_EACH(above[-1] + 2 * here[-1] + below[-1]);
 }
@@ -31,8 +44,9 @@ CC_LANE_OP cc_lanes cc_even_sums(cc_column_sums sums)
 /* 16 * (left + 2 * even + odd + 8), where even = mixed - 256 * odd. */
 CC_LANE_OP cc_lanes cc_filter_even(cc_lanes odd_before, cc_column_sums sums)
 {
-    const cc_lanes centre = cc_add_times(CC_EACH(16 * 8), sums.mixed, 16 * 2);
-    return cc_add_with_left(centre, odd_before, sums.odd, 16 * (1 - 2 * 256));
+    const int odd_weight = 16 * (1 - 2 * 256);
+    const cc_lanes sum = cc_add_with_left(CC_EACH(16 * 8), odd_before, sums.odd, odd_weight);
+    return cc_add_times(sum, sums.mixed, 16 * 2);
 }
 
 /* 16 * (even + 2 * odd + right + 8). */
@@ -54,28 +68,19 @@ CC_KERNEL void cc_blur_row(uint8_t *out, const uint8_t *above, const uint8_t *he
                            const uint8_t *below, int32_t width)
 {
     const uint8_t *const end = out + width;
-    cc_lanes odd_before = cc_sum_left_edge(above, here, below);
+    cc_lanes odd_before = cc_left_edge(above, here, below);
     cc_column_sums sums = cc_sum_columns(above, here, below);
     cc_lanes even = cc_even_sums(sums);
     do {
-        const cc_lanes odd = sums.odd, low = cc_filter_even(odd_before, sums) >> 8 & CC_EACH(0xFF);
+        const cc_lanes odd = sums.odd, low = cc_high(cc_filter_even(odd_before, sums));
         cc_lanes even_after;
-        sums = cc_sum_columns(above += CC_STRIDE, here += CC_STRIDE, below += CC_STRIDE);
+        sums = cc_sum_columns(above += CC_SPAN, here += CC_SPAN, below += CC_SPAN);
         even_after = cc_even_sums(sums);
         cc_store(out, low | (cc_filter_odd(even, odd, even_after) & CC_EACH(0xFF00)));
         odd_before = odd;
         even = even_after;
-        out += CC_STRIDE;
+        out += CC_SPAN;
     } while (out < end);
-}
-
-/* Returns the odd sums, which the next stride needs. */
-CC_LANE_OP cc_lanes cc_halve_stride(uint8_t *out, const uint8_t *above, const uint8_t *here,
-                                    const uint8_t *below, int x, cc_lanes odd_before)
-{
-    const cc_column_sums sums = cc_sum_columns(above + x, here + x, below + x);
-    cc_store_high(out + x / 2, cc_filter_even(odd_before, sums));
-    return sums.odd;
 }
 
 /* As cc_blur_row, at x = 0, 2, 4 and so on. `out` is a line of (width + 1) / 2 pixels. */
@@ -83,14 +88,21 @@ CC_KERNEL void cc_halve_row(uint8_t *out, const uint8_t *above, const uint8_t *h
                             const uint8_t *below, int32_t width)
 {
     const uint8_t *const end = here + width;
-    cc_lanes odd = cc_sum_left_edge(above, here, below);
+    cc_lanes odd_before = cc_left_edge(above, here, below), batch[CC_BATCH];
+    cc_column_sums sums[CC_BATCH];
     do {
-        int x = 0;
-        CC_REPEAT(CC_HALVE_UNROLL,
-                  odd = cc_halve_stride(out, above, here, below, x, odd); x += CC_STRIDE);
-        out += x / 2;
-        above += x;
-        here += x;
-        below += x;
+        CC_REPEAT(CC_HALVE_UNROLL, {
+            here = cc_load_batch(here, batch);
+            CC_FOR_BATCH(sums[i] = cc_start_sums(batch[i]));
+            above = cc_load_batch(above, batch);
+            CC_FOR_BATCH(sums[i] = cc_add_line(sums[i], batch[i]));
+            below = cc_load_batch(below, batch);
+            CC_FOR_BATCH(sums[i] = cc_add_line(sums[i], batch[i]));
+            CC_FOR_BATCH({
+                cc_store_high(out, cc_filter_even(odd_before, sums[i]));
+                odd_before = sums[i].odd;
+                out += CC_LANES;
+            });
+        });
     } while (here < end);
 }

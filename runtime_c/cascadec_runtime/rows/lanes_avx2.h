@@ -6,6 +6,7 @@
 #define CC_LINE_AFTER 64
 #define CC_HALVE_UNROLL 1
 #define CC_SCATTER_UNROLL 1
+#define CC_YUV_UNROLL 1
 
 typedef uint16_t cc_lanes __attribute__((vector_size(32)));
 
@@ -14,17 +15,6 @@ typedef uint16_t cc_lanes __attribute__((vector_size(32)));
 CC_LANE_OP cc_lanes cc_load(const uint8_t *line)
 {
     return (cc_lanes)_mm256_loadu_si256((const __m256i *)(const void *)line);
-}
-
-CC_LANE_OP int cc_can_load(const uint8_t *pixels)
-{
-    (void)pixels;
-    return 1;
-}
-
-CC_LANE_OP cc_lanes cc_load_pixels(const uint8_t *pixels)
-{
-    return cc_load(pixels);
 }
 
 /* Sixteen bytes for each half of a vector, whose eight pixels lie 24 bytes apart. */
@@ -40,8 +30,9 @@ CC_LANE_OP cc_lanes cc_load_channel(const uint8_t *pixels, int channel)
 {
     const cc_lanes starts = {0, 3, 6, 9, 4, 7, 10, 13, 0, 3, 6, 9, 4, 7, 10, 13};
     const __m256i picks = (__m256i)(starts + CC_EACH(0x8000 + channel)); /* 0x80 picks zero */
-    return (cc_lanes)_mm256_blend_epi32(_mm256_shuffle_epi8(cc_load_halves(pixels), picks),
-                                        _mm256_shuffle_epi8(cc_load_halves(pixels + 8), picks), 0xCC);
+    const __m256i early = _mm256_shuffle_epi8(cc_load_halves(pixels), picks);
+    const __m256i late = _mm256_shuffle_epi8(cc_load_halves(pixels + 8), picks);
+    return (cc_lanes)_mm256_blend_epi32(early, late, 0xCC);
 }
 
 CC_LANE_OP void cc_store(uint8_t *line, cc_lanes pairs)
@@ -56,16 +47,21 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
                                                                _mm256_extracti128_si256(high, 1)));
 }
 
-CC_LANE_OP void cc_store_apart(uint8_t *column, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_half_apart(uintptr_t address, __m128i half)
 {
-    typedef uint8_t cc_bytes __attribute__((vector_size(32)));
+    typedef uint8_t cc_bytes __attribute__((vector_size(16)));
+    uint8_t *const column = (uint8_t *)address;
+    cc_bytes bytes = (cc_bytes)half;
     int i = 0;
-    CC_REPEAT(4, CC_REPEAT_8(column[i * CC_PITCH] = ((cc_bytes)pairs)[i]; i++));
+    __asm__("" : "+x"(bytes)); /* or GCC loads every byte afresh, and spills most of them */
+    CC_REPEAT(2, CC_REPEAT_8(column[i * CC_PITCH] = bytes[i]; i++));
+    return address + 16 * CC_PITCH;
 }
 
-CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
 {
-    return sum + (pairs >> 8);
+    address = cc_store_half_apart(address, _mm256_castsi256_si128((__m256i)pairs));
+    return cc_store_half_apart(address, _mm256_extracti128_si256((__m256i)pairs, 1));
 }
 
 CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)

@@ -10,6 +10,7 @@
 #define CC_LINE_AFTER 32
 #define CC_HALVE_UNROLL 2
 #define CC_SCATTER_UNROLL 4
+#define CC_YUV_UNROLL 1
 
 typedef uint16x8_t cc_lanes;
 
@@ -18,17 +19,6 @@ typedef uint16x8_t cc_lanes;
 CC_LANE_OP cc_lanes cc_load(const uint8_t *line)
 {
     return vreinterpretq_u16_u8(vldrbq_u8(line));
-}
-
-CC_LANE_OP int cc_can_load(const uint8_t *pixels)
-{
-    (void)pixels;
-    return 1;
-}
-
-CC_LANE_OP cc_lanes cc_load_pixels(const uint8_t *pixels)
-{
-    return cc_load(pixels);
 }
 
 CC_LANE_OP cc_lanes cc_load_channel(const uint8_t *pixels, int channel)
@@ -47,16 +37,13 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
     vstrbq_u16(line, values >> 8);
 }
 
-CC_LANE_OP void cc_store_apart(uint8_t *column, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
 {
+    uint8_t *const column = (uint8_t *)address;
     const cc_lanes even = {0, 2, 4, 6, 8, 10, 12, 14};
     vstrbq_scatter_offset_u16(column, even * CC_PITCH, pairs);
     vstrbq_scatter_offset_u16(column, (even + 1) * CC_PITCH, pairs >> 8);
-}
-
-CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
-{
-    return sum + (pairs >> 8);
+    return address + CC_SPAN * CC_PITCH;
 }
 
 CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)
@@ -73,8 +60,8 @@ CC_LANE_OP cc_lanes cc_add_with_left(cc_lanes sum, cc_lanes before, cc_lanes val
 /* Helium shifts a whole vector leftwards only, so this goes through memory. */
 CC_LANE_OP cc_lanes cc_right(cc_lanes values, cc_lanes after)
 {
-    uint8_t both[2 * CC_STRIDE];
+    uint8_t both[2 * CC_SPAN];
     cc_store(both, values);
-    cc_store(both + CC_STRIDE, after);
+    cc_store(both + CC_SPAN, after);
     return cc_load(both + 2);
 }

@@ -6,6 +6,7 @@
 #define CC_LINE_AFTER 32
 #define CC_HALVE_UNROLL 2
 #define CC_SCATTER_UNROLL 2
+#define CC_YUV_UNROLL 2
 
 typedef uint16x8_t cc_lanes;
 
@@ -14,17 +15,6 @@ typedef uint16x8_t cc_lanes;
 CC_LANE_OP cc_lanes cc_load(const uint8_t *line)
 {
     return vreinterpretq_u16_u8(vld1q_u8(line));
-}
-
-CC_LANE_OP int cc_can_load(const uint8_t *pixels)
-{
-    (void)pixels;
-    return 1;
-}
-
-CC_LANE_OP cc_lanes cc_load_pixels(const uint8_t *pixels)
-{
-    return cc_load(pixels);
 }
 
 CC_LANE_OP cc_lanes cc_load_channel(const uint8_t *pixels, int channel)
@@ -42,17 +32,22 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
     vst1_u8(line, vshrn_n_u16(values, 8));
 }
 
-CC_LANE_OP void cc_store_apart(uint8_t *column, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
 {
+#if defined(__aarch64__)
+    __asm__ volatile(".irp lane, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+                     "st1 {%1.b}[\\lane], [%0], %2\n"
+                     ".endr"
+                     : "+&r"(address) : "w"(pairs), "r"((uintptr_t)CC_PITCH) : "memory");
+    return address;
+#else
+    uint8_t *const column = (uint8_t *)address;
     const uint8x16_t bytes = vreinterpretq_u8_u16(pairs);
     int i = 0;
     CC_REPEAT(8, column[i * CC_PITCH] = bytes[i]; i++);
     CC_REPEAT(8, column[i * CC_PITCH] = bytes[i]; i++);
-}
-
-CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
-{
-    return vsraq_n_u16(sum, pairs, 8);
+    return address + CC_SPAN * CC_PITCH;
+#endif
 }
 
 CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)

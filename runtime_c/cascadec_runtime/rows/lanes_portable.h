@@ -2,9 +2,12 @@
 
 #define CC_ROWS_PATH "portable"
 #define CC_LANES 1
-#define CC_LINE_AFTER 16   /* at least 2 and CC_HALVE_UNROLL strides */
-#define CC_HALVE_UNROLL 1  /* strides in one turn of the halving loop */
-#define CC_SCATTER_UNROLL 4 /* and of the loops that copy and scatter */
+#define CC_LINE_AFTER 16 /* at least two spans, and one turn of halving or of converting */
+
+/* Steps in one turn of a loop. */
+#define CC_HALVE_UNROLL 1
+#define CC_SCATTER_UNROLL 4
+#define CC_YUV_UNROLL 2
 
 typedef uint32_t cc_lanes;
 
@@ -14,18 +17,6 @@ typedef uint32_t cc_lanes;
 CC_LANE_OP cc_lanes cc_load(const uint8_t *line)
 {
     return line[0] | (cc_lanes)line[1] << 8;
-}
-
-/* Whether cc_load_pixels can read from this address. */
-CC_LANE_OP int cc_can_load(const uint8_t *pixels)
-{
-    (void)pixels;
-    return 1;
-}
-
-CC_LANE_OP cc_lanes cc_load_pixels(const uint8_t *pixels)
-{
-    return cc_load(pixels);
 }
 
 /* Byte `channel` of CC_LANES three-byte pixels, one in each lane. */
@@ -46,17 +37,14 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
     line[0] = (uint8_t)(values >> 8);
 }
 
-/* Stores the pixels CC_PITCH apart, starting at column[0]. */
-CC_LANE_OP void cc_store_apart(uint8_t *column, cc_lanes pairs)
+/* Stores the pixels CC_PITCH apart, and returns where the next goes. That is a number, because
+ * after a row's last pixel it may lie outside the band. */
+CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
 {
+    uint8_t *const column = (uint8_t *)address;
     column[0] = (uint8_t)pairs;
     column[CC_PITCH] = (uint8_t)(pairs >> 8);
-}
-
-/* Adds each lane's high byte. */
-CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
-{
-    return sum + (pairs >> 8);
+    return address + CC_SPAN * CC_PITCH;
 }
 
 CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)

@@ -6,9 +6,17 @@
 #define CC_ROWS_PATH "word"
 #endif
 #define CC_LANES 2
+#define CC_LANES_SHARE_A_WORD
 #define CC_LINE_AFTER 16
+#define CC_YUV_UNROLL 4
+#if defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__)
+#define CC_BATCH 2
+#define CC_HALVE_UNROLL 2
+#define CC_SCATTER_UNROLL 4
+#else
 #define CC_HALVE_UNROLL 4
 #define CC_SCATTER_UNROLL 8
+#endif
 
 typedef uint32_t cc_lanes;
 typedef uint32_t __attribute__((may_alias)) cc_word;
@@ -22,13 +30,7 @@ typedef uint16_t __attribute__((may_alias)) cc_half_word;
 typedef uint32_t __attribute__((may_alias, aligned(CC_PIXELS_ALIGN))) cc_pixels_word;
 
 #define CC_EACH(value) ((cc_lanes)(value) * 0x10001u)
-
-/* Hides a value from the optimiser, which then keeps it in a register and uses it as it is. */
-CC_LANE_OP uint32_t cc_opaque(uint32_t value)
-{
-    __asm__("" : "+r"(value));
-    return value;
-}
+#define CC_SETTLE(lanes) __asm__ volatile("" : "+" CC_REGISTER(lanes))
 
 CC_LANE_OP cc_lanes cc_load(const uint8_t *line)
 {
@@ -55,6 +57,22 @@ CC_LANE_OP void cc_store(uint8_t *line, cc_lanes pairs)
     *(cc_word *)(void *)line = pairs;
 }
 
+#if defined(CC_BATCH)
+CC_LANE_OP const uint8_t *cc_load_batch(const uint8_t *line, cc_lanes *batch)
+{
+    __asm__ volatile("ldrd %0, %1, [%2], #8" : "=r"(batch[0]), "=r"(batch[1]), "+r"(line)
+                     : : "memory");
+    return line;
+}
+
+CC_LANE_OP uint8_t *cc_store_batch(uint8_t *line, const cc_lanes *batch)
+{
+    __asm__ volatile("strd %1, %2, [%0], #8" : "+&r"(line) : "r"(batch[0]), "r"(batch[1])
+                     : "memory");
+    return line;
+}
+#endif
+
 CC_LANE_OP cc_lanes cc_high(cc_lanes pairs)
 {
 #if defined(__ARM_FEATURE_SIMD32)
@@ -76,12 +94,57 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
 #endif
 }
 
-CC_LANE_OP void cc_store_apart(uint8_t *column, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
 {
+#if defined(CC_THUMB1)
+    /* Offsets in a Thumb-1 store reach only 31, so these stay in registers. */
+    __asm__ volatile(".syntax unified\n"
+                     "strb %1, [%0]\n lsrs %1, %1, #8\n"
+                     "strb %1, [%0, %2]\n lsrs %1, %1, #8\n"
+                     "strb %1, [%0, %3]\n lsrs %1, %1, #8\n"
+                     "strb %1, [%0, %4]\n add %0, %5"
+                     : "+&l"(address), "+&l"(pairs)
+                     : "l"(CC_PITCH), "l"(2 * CC_PITCH), "l"(3 * CC_PITCH), "r"(4 * CC_PITCH)
+                     : "cc", "memory");
+    return address;
+#else
+    uint8_t *const column = (uint8_t *)address;
     column[0] = (uint8_t)pairs;
     column[CC_PITCH] = (uint8_t)(pairs >> 8);
     column[2 * CC_PITCH] = (uint8_t)(pairs >> 16);
     column[3 * CC_PITCH] = (uint8_t)(pairs >> 24);
+    return address + CC_SPAN * CC_PITCH;
+#endif
+}
+
+CC_LANE_OP cc_lanes cc_add(cc_lanes first, cc_lanes second)
+{
+#if defined(CC_THUMB1)
+    /* GCC would move an operand to a high register first. */
+    __asm__(".syntax unified\n adds %0, %1, %2" : "=l"(first) : "l"(first), "l"(second) : "cc");
+    return first;
+#else
+    return first + second;
+#endif
+}
+
+CC_LANE_OP cc_lanes cc_twice_high(cc_lanes pairs)
+{
+#if defined(CC_THUMB1)
+    return cc_add(cc_high(pairs), cc_high(pairs)); /* no register is left for a second mask */
+#else
+    return pairs >> 7 & CC_EACH(0x1FE);
+#endif
+}
+
+CC_LANE_OP cc_lanes cc_swap_bytes(cc_lanes pairs)
+{
+#if defined(__arm__) && __ARM_ARCH >= 6
+    __asm__("rev16 %0, %0" : "+" CC_REGISTER(pairs));
+    return pairs;
+#else
+    return (pairs << 8 & CC_EACH(0xFF00)) | cc_high(pairs);
+#endif
 }
 
 CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
@@ -90,19 +153,36 @@ CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
     __asm__("uxtab16 %0, %1, %2, ror #8" : "=r"(sum) : "r"(sum), "r"(pairs));
     return sum;
 #else
-    return sum + cc_high(pairs);
+    return cc_add(sum, cc_high(pairs));
 #endif
 }
 
+/* Left alone, compilers turn a constant weight into up to six shifts and additions. */
 CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)
 {
-    return sum + values * (cc_lanes)weight;
+    uint32_t factor = (uint32_t)weight;
+    if (weight > 0 && (weight & (weight - 1)) != 0) {
+        CC_PIN(factor);
+        sum += values * factor;
+        CC_PIN(sum);
+        return sum;
+    }
+    return sum + values * factor;
 }
 
 /* One multiplication weights both lanes and adds the first to the second. */
 CC_LANE_OP cc_lanes cc_add_with_left(cc_lanes sum, cc_lanes before, cc_lanes values, int weight)
 {
-    return sum + (before >> 12) + values * cc_opaque((uint32_t)(weight + (16 << 16)));
+    uint32_t factor = (uint32_t)(weight + (16 << 16));
+    CC_PIN(factor);
+#if defined(__ARM_FEATURE_SIMD32)
+    CC_PIN(sum); /* a constant, which would cost an addition of its own */
+#endif
+    sum = cc_add(sum, before >> 12);
+    CC_PIN(sum);
+    sum = cc_add(sum, values * factor);
+    CC_PIN(sum);
+    return sum;
 }
 
 CC_LANE_OP cc_lanes cc_right(cc_lanes values, cc_lanes after)

@@ -3,15 +3,47 @@
 
 enum { CC_TO_LINE = 1, CC_TO_BAND = 2 };
 
-/* Whatever goes to a line comes from the caller's row; the rest comes from a line. */
-CC_LANE_OP void cc_move_stride(uint8_t *column, uint8_t *line, const uint8_t *from, int x, int to)
+/* Where a move has got to. What goes to a line comes from the caller; the rest, from a line. */
+typedef struct {
+    uintptr_t column;
+    uint8_t *line;
+    const uint8_t *from;
+} cc_move;
+
+CC_LANE_OP void cc_move_batch(cc_move *move, int to)
 {
-    const cc_lanes pairs = to & CC_TO_LINE ? cc_load_pixels(from + x) : cc_load(from + x);
+    cc_lanes batch[CC_BATCH];
     if (to & CC_TO_LINE) {
-        cc_store(line + x, pairs);
+        CC_FOR_BATCH(batch[i] = cc_load_pixels(move->from); move->from += CC_SPAN);
+        move->line = cc_store_batch(move->line, batch);
+    } else {
+        move->from = cc_load_batch(move->from, batch);
     }
     if (to & CC_TO_BAND) {
-        cc_store_apart(column + x * CC_PITCH, pairs);
+        CC_FOR_BATCH(move->column = cc_store_apart(move->column, batch[i]));
+    }
+}
+
+CC_LANE_OP void cc_move_pixel(cc_move *move, int to)
+{
+    const uint8_t pixel = *move->from++;
+    if (to & CC_TO_LINE) {
+        *move->line++ = pixel;
+    }
+    if (to & CC_TO_BAND) {
+        *(uint8_t *)move->column = pixel;
+        move->column += CC_PITCH;
+    }
+}
+
+CC_LANE_OP void cc_pin_move(cc_move *move, int to)
+{
+    CC_PIN(move->from);
+    if (to & CC_TO_LINE) {
+        CC_PIN(move->line);
+    }
+    if (to & CC_TO_BAND) {
+        CC_PIN(move->column);
     }
 }
 
@@ -20,31 +52,26 @@ CC_LANE_OP void cc_move_row(uint8_t *column, uint8_t *line, const uint8_t *from,
                             int to)
 {
     const uint8_t *const end = from + width;
-    size_t offset = 0; /* not a pointer, which would end up far outside the band */
-#define CC_MOVE_WHILE(unroll)                                                                     \
-    for (const uint8_t *const stop = end - (size_t)(end - from) % (unroll * CC_STRIDE);           \
-         from != stop;) {                                                                         \
-        uint8_t *const at = to & CC_TO_BAND ? column + offset : NULL;                             \
-        int x = 0;                                                                                \
-        CC_REPEAT(unroll, cc_move_stride(at, line, from, x, to); x += CC_STRIDE);                 \
-        from += x;                                                                                \
-        line = to & CC_TO_LINE ? line + x : NULL;                                                 \
-        offset += (size_t)x * CC_PITCH;                                                           \
-    }
+    cc_move move = {(uintptr_t)column, line, from};
+#define CC_MOVE_ALL(count, pixels, step)                                                          \
+    do {                                                                                          \
+        const uint8_t *const stop = end - (uint32_t)width % ((count) * (pixels));                 \
+        while (move.from != stop) {                                                               \
+            CC_REPEAT(count, step(&move, to));                                                    \
+            cc_pin_move(&move, to);                                                               \
+        }                                                                                         \
+    } while (0)
     if (!(to & CC_TO_LINE) || cc_can_load(from)) {
-        CC_MOVE_WHILE(CC_SCATTER_UNROLL)
-        CC_MOVE_WHILE(1)
-    }
-#undef CC_MOVE_WHILE
-    for (; from != end; offset += CC_PITCH) {
-        const uint8_t pixel = *from++;
-        if (to & CC_TO_LINE) {
-            *line++ = pixel;
+        CC_MOVE_ALL(CC_SCATTER_UNROLL, CC_BATCH * CC_SPAN, cc_move_batch);
+        if (move.from == end) {
+            return;
         }
-        if (to & CC_TO_BAND) {
-            column[offset] = pixel;
-        }
+        CC_MOVE_ALL(1, CC_BATCH * CC_SPAN, cc_move_batch);
+    } else {
+        CC_MOVE_ALL(4, 1, cc_move_pixel);
     }
+    CC_MOVE_ALL(1, 1, cc_move_pixel);
+#undef CC_MOVE_ALL
 }
 
 /* Copies exactly `size` bytes, from any address to one aligned as a line is. */
