@@ -134,7 +134,9 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
     """The file with only its header read. Any failure in the block is put down to the file."""
     try:
         # Pillow warns of sizes that are within our limits, and of damaged metadata.
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+        # Given a name, it would map the file, which scrambles a rotated TIFF.
+        with warnings.catch_warnings(action="ignore"), Path(path).open("rb") as file:
+            image = Image.open(file)
             _check_size(*image.size)
             yield image
     except CascadecError as error:

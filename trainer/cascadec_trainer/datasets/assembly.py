@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from cascadec_trainer.datasets.locating import Locator
@@ -12,6 +13,8 @@ from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.images import Header, read_header
 
 Reader = Callable[[Path, Locator], Findings]
+
+_BOX_ORDER = attrgetter("y", "x", "h", "w", "label", "ignore")
 
 
 def assemble(
@@ -52,31 +55,31 @@ def _collect(findings: Iterable[Mention | Problem], problems: list[Problem]) -> 
             problems.append(finding)
         else:
             mentions.append(finding)
+    boxes = [(m.box, m.line) for m in mentions if m.box and m.box.w > 0]
+    if boxes and all(max(b.x, b.y) < 1 and max(b.w, b.h) <= 1 for b, _ in boxes):
+        raise Malformed("the boxes seem to be shares of the image; write pixels", boxes[0][1])
     return mentions
 
 
 def _item(path: Path, file: Path, mentions: list[Mention], problems: list[Problem]) -> Item | None:
     first = mentions[0]
-    lines: dict[Box, int | None] = {}
+    placed: list[tuple[Box, int | None]] = []
     for mention in mentions:
-        if (box := mention.box) is None:
-            continue
-        if box.w <= 0 or box.h <= 0:
+        if (box := mention.box) and box.w > 0 and box.h > 0:
+            placed.append((box, mention.line))
+        elif box:
             message = f"a box on {path.name} has no size ({box.w:g} by {box.h:g}); left out"
             problems.append(Problem(file, mention.line, message))
-        elif box in lines:
-            problems.append(Problem(file, mention.line, f"a box on {path.name} repeats; left out"))
-        else:
-            lines[box] = mention.line
     if first.size and all(first.size):  # some tools write 0 for a size that they do not know
         try:
             upright = _frame_change(read_header(path), first.size, path.name)
-            lines = {upright(box): line for box, line in lines.items()}
+            placed = [(upright(box), line) for box, line in placed]
         except CascadecError as error:
             problems.append(Problem(file, first.line, str(error), fatal=True))
             return None
-    boxes = tuple(sorted(lines, key=lambda b: (b.y, b.x, b.h, b.w, b.label, b.ignore)))
-    return Item(path, boxes, first.tags, source=file, lines=tuple(lines[box] for box in boxes))
+    placed.sort(key=lambda pair: _BOX_ORDER(pair[0]))
+    boxes, lines = zip(*placed, strict=True) if placed else ((), ())
+    return Item(path, boxes, first.tags, source=file, lines=lines)
 
 
 def _frame_change(header: Header, size: tuple[float, float], name: str) -> Callable[[Box], Box]:

@@ -25,7 +25,7 @@ READERS: dict[str, Reader] = {
     "opencv": read_info,
     "list": read_list,
 }
-FOREIGN = "foreign"  # names images, but in no form of ours
+FOREIGN = "foreign"  # looks like annotations, but in no form of ours
 DETECTIONS = "detections"  # a CSV with scores, which a folder's labels must not take in
 
 # What a file must be when it is named outright and its contents do not say.
@@ -33,6 +33,9 @@ BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".xml": "voc", ".json": "coco", ".dat
 BY_SUFFIX |= {".labels": "edge-impulse", ".info": "opencv", ".lst": "opencv"}
 
 _NAMES_AN_IMAGE = re.compile(r"\.(jpe?g|png|bmp|pgm|tiff?|webp)\b", re.IGNORECASE)
+_COCO_KEY = re.compile(r'"(file_name|image_id|categories)"\s*:')
+_TELLING_NAME = re.compile("annotation|label|coco", re.IGNORECASE)
+_FOREIGN_SUFFIXES = (".xlsx", ".xls", ".ods", ".jsonl", ".parquet", ".record", ".tfrecord")
 _ROW_OF_NUMBERS = re.compile(r"[-+\d.,eE]+(\s+[-+\d.,eE]+){4,}")
 
 
@@ -40,6 +43,8 @@ def form_of(file: Path, locator: Locator) -> str | None:
     suffix = file.suffix.lower()
     if suffix == ".vec":
         return "vec"
+    if suffix in _FOREIGN_SUFFIXES:
+        return FOREIGN
     if suffix not in (*BY_SUFFIX, ".txt") or file.name.lower() in NAME_LISTS:
         return None
     head = read_head(file)
@@ -49,8 +54,10 @@ def form_of(file: Path, locator: Locator) -> str | None:
         form = _json_form(head, suffix)
     else:
         form = _text_form(head, suffix == ".txt" and locator.partner(file) is not None)
-    # A read-me may well mention a picture.
-    return form or (FOREIGN if suffix != ".txt" and _NAMES_AN_IMAGE.search(head) else None)
+    if form or suffix == ".txt":  # a read-me may well mention a picture
+        return form
+    suspect = not head or _NAMES_AN_IMAGE.search(head) or _TELLING_NAME.search(file.name)
+    return FOREIGN if suspect else None
 
 
 def sort_by_form(files: Iterable[Path], locator: Locator) -> dict[str, list[Path]]:
@@ -64,8 +71,8 @@ def sort_by_form(files: Iterable[Path], locator: Locator) -> dict[str, list[Path
 def _json_form(head: str, suffix: str) -> str | None:
     if suffix == ".labels" or '"boundingBoxes"' in head:
         return "edge-impulse"
-    is_coco = re.search(r'"(file_name|image_id)"\s*:', head) and head.lstrip().startswith("{")
-    return "coco" if is_coco else None
+    # A bare list with these keys is a detector's results, not labels.
+    return "coco" if _COCO_KEY.search(head) and not head.lstrip().startswith("[") else None
 
 
 def _text_form(head: str, has_image: bool) -> str | None:

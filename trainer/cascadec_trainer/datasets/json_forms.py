@@ -1,5 +1,6 @@
 """COCO and Edge Impulse, the two forms that are JSON."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -36,8 +37,8 @@ class _Annotation(Struct):
     image_id: int | str
     bbox: tuple[float, float, float, float]
     category_id: int | str | None = None
-    iscrowd: bool | None = None
-    ignore: bool | None = None
+    iscrowd: bool | float | None = None
+    ignore: bool | float | None = None
 
 
 class _Coco(Struct):
@@ -119,7 +120,9 @@ def _decode(data: bytes | Raw, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(data, type=kind, strict=False)
     except msgspec.DecodeError as error:
-        raise Malformed(str(error)) from error
+        byte = re.search(r"\(byte (\d+)\)$", str(error))
+        line = bytes(data).count(b"\n", 0, int(byte[1])) + 1 if byte else None
+        raise Malformed(str(error), line) from error
     except RecursionError as error:
         raise Malformed("the JSON is nested too deeply") from error
 

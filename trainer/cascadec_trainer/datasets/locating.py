@@ -36,11 +36,16 @@ class Locator:
             written, _, base = name.replace("\\", "/").rpartition("/")
             groups[written][name] = base
         found = {}
+        claims: dict[Path, tuple[str, str]] = {}  # the last folder in a name, and the name
         for written, bases in groups.items():
-            if folder := self._folder_of(file, written, bases.values()):
-                for name, base in bases.items():
-                    if path := self.entry(folder, base):
-                        found[name] = path
+            folder = self._folder_of(file, written, bases.values())
+            last = _folded(written.rpartition("/")[2]).strip(".")
+            for name, base in bases.items():
+                if folder and (path := self.entry(folder, base)):
+                    found[name] = path
+                    if last and (claim := claims.setdefault(path, (last, name)))[0] != last:
+                        both = f"{quoted(claim[1])} and {quoted(name)}"
+                        raise Malformed(f"one of {both} is missing: there is only {path}")
         return found
 
     def names_in(self, folder: Path) -> list[str]:

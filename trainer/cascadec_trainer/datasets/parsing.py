@@ -73,7 +73,7 @@ def read_head(file: Path) -> str:
     """Enough of a file to tell its form. Bad bytes are for its reader to report."""
     try:
         with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            return stream.read(_HEAD_CHARS)
+            return stream.read(_HEAD_CHARS).replace("\0", "")
     except OSError as error:
         raise CascadecError(f"{file}: {error.strerror}") from error
 
@@ -105,7 +105,7 @@ def flag(text: str, what: str) -> bool:
 def sized_box(numbers: Iterable[float], label: str = "", ignore: bool = False) -> Box:
     """A box from x, y, w and h."""
     x, y, w, h = map(snap, numbers)
-    return Box(x, y, w, h, label, ignore)
+    return Box(x, y, w, h, label.strip(), ignore)
 
 
 def snap(pixels: float) -> float:

@@ -44,7 +44,7 @@ def read_dataset(path: str | Path, *, strict: bool = True) -> Dataset:
         raise CascadecError(f"{path} lists images without boxes, so it can only be backgrounds")
     elif FOREIGN in forms:
         raise CascadecError(
-            f"{forms[FOREIGN][0]} names images, but is not {_KNOWN_FORMS}; "
+            f"{forms[FOREIGN][0]} looks like annotations, but is not {_KNOWN_FORMS}; "
             "convert it, or move it away if the images are crops"
         )
     else:
@@ -92,9 +92,9 @@ def _survey(path: Path, locator: Locator) -> tuple[dict[str, list[Path]], list[P
             raise CascadecError(f"{path}: no YOLO label files are in its folders, or below it")
         return {"yolo": forms["yolo"]}, images
     form = form_of(path, locator)
-    if form in (None, FOREIGN, DETECTIONS):
-        form = "csv" if form == DETECTIONS else BY_SUFFIX.get(suffix)
-    if form is None and suffix == ".txt":
+    if form in (None, FOREIGN, DETECTIONS) and suffix in BY_SUFFIX:
+        form = BY_SUFFIX[suffix]
+    elif form == FOREIGN or (suffix == ".txt" and form not in READERS):
         raise CascadecError(f"{path} is not {_KNOWN_FORMS}, nor a list of images, in UTF-8")
     return ({form: [path]}, []) if form else ({}, [path])
 

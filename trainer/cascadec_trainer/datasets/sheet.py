@@ -54,7 +54,7 @@ def _tile(item: Item, box: Box | None) -> Image.Image:
     with suppress(CascadecError):  # the summary says what is wrong with it
         tile.paste(_view(Image.fromarray(item.load()), box))
         label = "" if box is None else box.label + " (ignored)" * box.ignore
-    caption = f"{item.name[-40:]}\n{label[:40]}"
+    caption = f"{item.name[:40]}\n{label[:40]}"
     ImageDraw.Draw(tile).text((0, _TILE), caption, _INK, ImageFont.load_default(11), spacing=2)
     return tile
 

@@ -66,7 +66,7 @@ def summarise(data: str | Path | Dataset) -> Summary:
             problems.append(unreadable(item.path, error))
             continue
         outside = list(_outside(item, width, height))
-        problems += outside
+        problems += (*outside, *_repeats(item))
         past = (min(b.x, b.y, width - b.x - b.w, height - b.y - b.h) < -0.5 for b in item.boxes)
         past_edge += sum(past) - len(outside)
     boxes = [box for item in dataset.items for box in item.boxes]
@@ -123,6 +123,12 @@ def _outside(item: Item, width: int, height: int) -> Iterator[Problem]:
         if box.x >= width or box.y >= height or box.x + box.w <= 0 or box.y + box.h <= 0:
             message = f"the box at {box.x:g},{box.y:g} is outside {item.name} ({width}x{height})"
             yield Problem(item.source or item.path, line, message)
+
+
+def _repeats(item: Item) -> Iterator[Problem]:
+    for earlier, box, line in zip(item.boxes, item.boxes[1:], item.lines[1:], strict=False):
+        if box == earlier:
+            yield Problem(item.source or item.path, line, f"a box on {item.name} is there twice")
 
 
 def _spread(values: Sequence[float]) -> Spread | None:

@@ -36,7 +36,7 @@ _SYNONYMS = {
     "h": ("height",),
 }
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
 
 
 def read_table(file: Path, _: Locator) -> Findings:
@@ -48,7 +48,7 @@ def read_table(file: Path, _: Locator) -> Findings:
         if columns.count(name) > 1:
             raise Malformed(f"there are two columns named {name}", line)
     rows = _rows(text, line, delimiter)
-    return parse_rows(file, rows, partial(_parse_row, columns, delimiter))
+    return parse_rows(file, rows, partial(_parse_row, columns, _doubtful_mark(text, delimiter)))
 
 
 def find_header(text: str) -> tuple[int, str, list[str]] | None:
@@ -60,6 +60,17 @@ def find_header(text: str) -> tuple[int, str, list[str]] | None:
             if any({"image", *box} <= set(columns) for box in (_SIZED, _CORNERS)):
                 return line, delimiter, columns
     return None
+
+
+def _doubtful_mark(text: str, delimiter: str) -> str:
+    """The mark, if any, that may be grouping thousands in a number such as 1.234 or 1,234.
+
+    It is the one that is unusual with this delimiter, unless a number shows it to be decimal.
+    """
+    mark = "." if delimiter == ";" else ","
+    edge = '"' if delimiter == "," else re.escape(delimiter)
+    numbers = re.findall(rf"{edge} *(-?\d+[{mark}]\d+)(?={edge}|\s|$)", text)
+    return mark if all(map(_THOUSANDS.fullmatch, numbers)) else ""
 
 
 def _column_names(cells: list[str]) -> list[str]:
@@ -83,20 +94,24 @@ def _rows(text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, li
         raise Malformed(f"the row is not valid CSV ({error}); check its quotes", line) from error
 
 
-def _parse_row(columns: list[str], delimiter: str, line: int, cells: list[str]) -> list[Mention]:
+def _parse_row(columns: list[str], doubtful: str, line: int, cells: list[str]) -> list[Mention]:
     if any(cells[len(columns) :]):
         raise Malformed(
             f"the row has {len(cells)} cells and the header {len(columns)}; "
-            f"put quotes round values that hold {delimiter!r}"
+            "put quotes round values that hold the delimiter"
         )
     row = dict(zip(columns, cells, strict=False))
     if not row.get("image"):
         raise Malformed("the row names no image")
+    if "." not in row["image"] and _column_names(cells) == columns:
+        return []  # the header again, where two files were joined
 
     def value(name: str) -> float | None:
         text = row.get(name, "")
-        if "," in text and delimiter != ";" and _THOUSANDS.fullmatch(text):
-            raise Malformed(f"{name} is {quoted(text)}, which reads two ways; drop the comma")
+        if doubtful and doubtful in text and _THOUSANDS.fullmatch(text):
+            raise Malformed(
+                f"{name} is {quoted(text)}, which reads two ways; drop the {doubtful!r}"
+            )
         return None if text.lower() in _NO_VALUE else number(text, name)
 
     tags = {name: text for name, text in row.items() if name and name not in _KNOWN}
