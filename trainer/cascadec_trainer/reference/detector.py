@@ -38,14 +38,16 @@ class Reference:
             and not 0 < search.max_size < max(found.width, found.height)
         ]
 
-    def hits(self, planes: Planes, width: int, height: int, search: Search) -> States:
+    def hits(
+        self, planes: Planes, width: int, height: int, search: Search, room: int | None = None
+    ) -> States:
         """The windows that leaves accept, as many of the best as grouping has room for."""
-        model = self.model
+        model, room = self.model, room or hit_capacity(width, height)
         hits = np.empty((0, FIELDS), np.int64)
         for windows in anchors(model, width, height, search.min_size, search.max_size):
             more = survivors(self.program, planes, windows, model.leaves)
             if len(more):
-                hits = best_hits(model, np.vstack([hits, more]), hit_capacity(width, height))
+                hits = best_hits(model, np.vstack([hits, more]), room)
         return hits
 
     def pose(self, image: Grey, boxes: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -46,7 +46,7 @@ def group(model: Model, hits: States, angles: NDArray[np.int64]) -> list[Detecti
 
     better = np.array([np.count_nonzero(near(hit)[:hit]) for hit in range(len(hits))])
     found = []
-    for leader in np.flatnonzero(better == 0):
+    for leader in np.flatnonzero(better == 0).tolist():
         widths, width = sides[:, 0], sides[leader, 0]
         alike = 2 * np.maximum(widths, width) <= 3 * np.minimum(widths, width)
         members = np.flatnonzero(near(leader) & alike)

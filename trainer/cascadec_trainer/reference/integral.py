@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.images import Grey
-from cascadec_trainer.reference.kernel import lean_kernel
+from cascadec_trainer.reference.kernel import lean_kernel, widen
 
 
 @lean_kernel
@@ -17,5 +17,5 @@ def integrate(image: Grey, squares: bool, out: NDArray[np.uint32]) -> None:
         row = 0
         for x in range(width):
             out[y, x] = out[y - 1, x] + row
-            pixel = np.int64(image[y - 1, x])
+            pixel = widen(image[y - 1, x])
             row += pixel * pixel if squares else pixel

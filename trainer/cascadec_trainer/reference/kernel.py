@@ -4,8 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# In a kernel, a narrow integer as a signed one of 64 bits; `int` would keep it unsigned.
+widen = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: F) -> F:

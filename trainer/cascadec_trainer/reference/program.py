@@ -121,7 +121,7 @@ def _encode_feature(feature: Feature) -> list[int]:
     return [len(feature), *(number for tap in feature for number in tap)]
 
 
-def encode_trees(model: Model, trees: Sequence[Tree]) -> list[int]:
+def encode_trees(model: Model, trees: Sequence[Tree], general: bool = False) -> list[int]:
     """Their number; then for each its length, depth, outputs, plane, tests, leaves and taps.
 
     A test is two cells and a threshold or, in a GENERAL tree, where its taps lie from the tree's
@@ -129,7 +129,7 @@ def encode_trees(model: Model, trees: Sequence[Tree]) -> list[int]:
     """
     code = [len(trees)]
     for tree in trees:
-        plane = pair_plane(model, tree)
+        plane = GENERAL if general else pair_plane(model, tree)
         tests: list[int] = []
         taps: list[int] = []
         first_tap = 4 + 3 * len(tree.features) + len(tree.leaves)

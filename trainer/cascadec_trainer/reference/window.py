@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cascadec_trainer.model.geometry import MATRIX_BITS
 from cascadec_trainer.model.parts import PLAIN_NORM
-from cascadec_trainer.reference.kernel import inline_kernel, lean_kernel
+from cascadec_trainer.reference.kernel import inline_kernel, lean_kernel, widen
 from cascadec_trainer.reference.planes import Planes
 from cascadec_trainer.reference.program import (
     BILINEAR,
@@ -68,7 +68,7 @@ def _place(tables: Tables, w: State, x: int, y: int, bits: int) -> tuple[int, in
 
 @inline_kernel
 def _fetch(planes: Planes, flags: int, at: int) -> int:
-    return np.int64(planes.sums[at]) if flags & WIDE else np.int64(planes.pixels[at])
+    return widen(planes.sums[at]) if flags & WIDE else widen(planes.pixels[at])
 
 
 @inline_kernel
@@ -92,7 +92,7 @@ def _feature(tables: Tables, planes: Planes, w: State, code: Code, at: int) -> i
     total = 0
     for tap in range(at + 1, at + 1 + 2 * code[at], 2):
         total += code[tap + 1] * _read(tables, planes, w, code[tap])
-    return np.int64(np.int32(total))  # undoes the wrapping of integral images
+    return widen(np.int32(total))  # undoes the wrapping of integral images
 
 
 @inline_kernel
@@ -113,13 +113,13 @@ def _leaf(tables: Tables, planes: Planes, w: State, code: Code, tree: int) -> in
             test = tree + 4 + 3 * node
             a = pixels[u(centre + offsets[u(code[u(test)])])]
             b = pixels[u(centre + offsets[u(code[u(test + 1)])])]
-            value = np.int64(a) - np.int64(b)
+            value = widen(a) - widen(b)
             node = 2 * node + 1 + (PLAIN_NORM * value >= code[u(test + 2)] * norm)
     tests = (1 << depth) - 1
     return tree + 4 + 3 * tests + (node - tests) * code[tree + 2]
 
 
-@lean_kernel
+@inline_kernel
 def _regress(
     tables: Tables, planes: Planes, w: State, code: Code, at: int
 ) -> tuple[int, int, int, int]:
@@ -286,6 +286,22 @@ def regress(
     """Fills out[window, 4] with the sums of the trees in `code`."""
     for i in range(len(states)):
         out[i, 0], out[i, 1], out[i, 2], out[i, 3] = _regress(tables, planes, states[i], code, 0)
+
+
+@lean_kernel
+def regress_rows(
+    tables: Tables,
+    planes: Planes,
+    w: State,
+    rows: NDArray[np.int64],
+    norms: NDArray[np.int64],
+    code: Code,
+    out: NDArray[np.int64],
+) -> None:
+    """`regress` for windows that differ from `w` only in row and norm."""
+    for i in range(len(rows)):
+        w[Y], w[NORM] = rows[i], norms[i]
+        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = _regress(tables, planes, w, code, 0)
 
 
 @lean_kernel

@@ -1,0 +1,1 @@
+"""Learners: from samples to trees, nodes and moves."""

@@ -1,0 +1,39 @@
+"""What every learner of nodes is given, and what it returns."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cascadec_trainer.features.family import Candidates
+from cascadec_trainer.model.parts import Model, Node
+from cascadec_trainer.sampling.samples import Ints, Samples
+from cascadec_trainer.workers import Workers
+
+
+@dataclass(frozen=True)
+class Workshop:
+    frame: Model  # pyramid and window
+    pools: tuple[Candidates, ...]
+    workers: Workers
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The samples that passed every node so far."""
+
+    positives: Samples
+    negatives: Samples
+    index: int  # how many nodes lie between the root and this one
+    pass_rate: float  # the share of all false windows that get this far
+
+
+@dataclass(frozen=True)
+class Learned:
+    node: Node
+    positive_scores: Ints  # after the node, rejected or not
+    negative_scores: Ints
+
+
+class Learner(Protocol):
+    def learn(self, shop: Workshop, contest: Contest, rng: np.random.Generator) -> Learned: ...

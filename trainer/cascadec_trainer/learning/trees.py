@@ -1,0 +1,139 @@
+"""Growing one tree's tests from histograms. Its leaves are for the caller to set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_trainer.features.family import Candidates
+from cascadec_trainer.learning.binning import BINS, bin_features
+from cascadec_trainer.model.parts import Tree
+from cascadec_trainer.reference.kernel import inline_kernel, kernel
+from cascadec_trainer.sampling.samples import Samples, joined
+from cascadec_trainer.workers import Workers
+
+Floats = NDArray[np.float32]
+
+_RIVALS = 2  # trees grown at once, at least; fixed, so that the model does not depend on the cores
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a tree is to learn: two classes with weights, or weighted targets."""
+
+    parts: tuple[Samples, ...]  # for classes, the negatives and then the positives
+    weights: Floats
+    targets: Floats | None = None  # [sample, output]
+
+
+def grow_tree(
+    rng: np.random.Generator,
+    pools: tuple[Candidates, ...],
+    lesson: Lesson,
+    depth: int,
+    tries: int,
+    workers: Workers,
+) -> Tree:
+    """The best of a few trees, each of which chooses from `tries` random features of one pool."""
+    rivals = [pools[i % len(pools)] for i in range(max(_RIVALS, len(pools)))]
+    drawn = [pool[rng.choice(len(pool), min(tries, len(pool)), replace=False)] for pool in rivals]
+    samples = lesson.parts[0] if len(lesson.parts) == 1 else joined(lesson.parts)
+    if lesson.targets is None:
+        classes = np.repeat(np.arange(2, dtype=np.uint32), [len(part) for part in lesson.parts])
+        stats = lesson.weights[:, None]
+    else:
+        classes = np.zeros(len(samples), np.uint32)
+        stats = np.column_stack([lesson.weights, lesson.weights[:, None] * lesson.targets])
+
+    def grow(candidates: Candidates) -> tuple[float, Tree]:
+        binned = bin_features(candidates, samples)
+        loss, chosen, rungs = _grow(binned.bins, classes, np.ascontiguousarray(stats), depth)
+        features = tuple(candidates.feature(index) for index in chosen)
+        return loss, Tree(features, tuple(binned.thresholds[chosen, rungs].tolist()), ())
+
+    return min(workers.threads(grow, drawn), key=lambda grown: grown[0])[1]
+
+
+@kernel
+def _grow(
+    bins: NDArray[np.uint8], classes: NDArray[np.uint32], stats: Floats, depth: int
+) -> tuple[float, NDArray[np.int64], NDArray[np.int64]]:
+    """Level by level. Returns the loss, and each test's feature and rung of its thresholds."""
+    count, regressing = len(classes), stats.shape[1] > 1
+    width = stats.shape[1] if regressing else 2
+    chosen, rungs = np.zeros((1 << depth) - 1, np.int64), np.zeros((1 << depth) - 1, np.int64)
+    places, slots = np.zeros(count, np.uint32), np.empty(count, np.uint32)
+    weights = stats.reshape(-1)
+    left, total = np.empty(width, np.float32), np.empty(width, np.float32)
+    loss = 0.0
+    for level in range(depth):
+        nodes, first = 1 << level, (1 << level) - 1
+        best = np.full(nodes, np.inf)
+        # Neighbours use different copies, so that an addition need not wait for the one before.
+        copies, size = max(1, 4 >> level), nodes * BINS * width
+        counts = np.empty(copies * size, np.float32)
+        for i in range(count):
+            slots[i] = (i & (copies - 1)) * size + places[i] * BINS * width + classes[i]
+        for feature in range(len(bins)):
+            counts[:] = 0
+            column = bins[feature]
+            if regressing:
+                _add_rows(counts, slots, column, stats)
+            else:
+                for i in range(count):
+                    counts[slots[i] + np.uint32(2) * column[i]] += weights[i]
+            for copy in range(1, copies):
+                for i in range(size):
+                    counts[i] += counts[copy * size + i]
+            for node in range(nodes):
+                score, rung = _best_split(counts[node * BINS * width :], regressing, left, total)
+                if score < best[node]:
+                    best[node], chosen[first + node], rungs[first + node] = score, feature, rung
+        for i in range(count):
+            test = first + places[i]
+            places[i] = 2 * places[i] + (bins[chosen[test], i] > rungs[test])
+        loss = best.sum()
+    return loss, chosen, rungs
+
+
+@inline_kernel
+def _add_rows(
+    counts: Floats, slots: NDArray[np.uint32], column: NDArray[np.uint8], stats: Floats
+) -> None:
+    u = np.uint64
+    width = u(stats.shape[1])
+    for i in range(len(slots)):
+        at = u(slots[i]) + width * u(column[i])
+        counts[at] += stats[i, 0]
+        counts[at + u(1)] += stats[i, 1]
+        if width > 2:
+            counts[at + u(2)] += stats[i, 2]
+        if width > 3:
+            counts[at + u(3)] += stats[i, 3]
+        if width > 4:
+            counts[at + u(4)] += stats[i, 4]
+
+
+@inline_kernel
+def _best_split(counts: Floats, regressing: bool, left: Floats, total: Floats) -> tuple[float, int]:
+    """The least loss over a node's thresholds: AdaBoost's normaliser Z, or the squared error."""
+    width, one = len(total), np.float32(1)
+    for k in range(width):
+        left[k] = total[k] = 0
+        for rung in range(BINS):
+            total[k] += counts[rung * width + k]
+    best, where = np.float32(np.inf), 0
+    for rung in range(BINS - 1):
+        for k in range(width):
+            left[k] += counts[rung * width + k]
+        # One phantom sample a side keeps tiny, pure leaves from looking perfect.
+        near, far = left[0] + one, total[0] - left[0] + one
+        if regressing:
+            loss = np.float32(0)
+            for k in range(1, width):
+                loss -= left[k] ** 2 / near + (total[k] - left[k]) ** 2 / far
+        else:
+            loss = np.sqrt(near * (left[1] + one)) + np.sqrt(far * (total[1] - left[1] + one))
+        if loss < best:
+            best, where = loss, rung
+    return float(best), where

@@ -1,0 +1,68 @@
+"""Which random changes a picture undergoes before it is painted."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_trainer.recipe import Augmentation
+from cascadec_trainer.sampling.painting import REFLECT, REPEAT, SHOW_THROUGH, STROKE
+
+Floats = NDArray[np.float64]
+
+
+def lit_strokes(rng: np.random.Generator, count: int, rules: Augmentation) -> NDArray[np.void]:
+    """Strokes with random lighting, and as yet no place."""
+    strokes = np.zeros(count, STROKE)
+    faint = rng.random(count) < rules.faint
+    strokes["gamma"] = np.exp(rng.normal(0, 0.2 * rules.lighting, count))
+    strokes["gain"] = np.where(
+        faint,
+        np.exp(rng.uniform(np.log(0.2), np.log(0.6), count)),
+        np.exp(rng.normal(0.05 * rules.lighting, 0.2 * rules.lighting, count)),
+    )
+    strokes["pivot"] = rng.uniform(40, 140, count)
+    strokes["noise"] = rules.lighting * rng.exponential(1.5, count) * strokes["gain"]
+    strokes["seed"] = rng.integers(1 << 32, size=count)
+    return strokes
+
+
+def object_strokes(
+    rng: np.random.Generator,
+    objects: NDArray[np.void],
+    rules: Augmentation,
+    tile: tuple[int, int],
+    columns: int,
+    poses: Floats,
+    flips: NDArray[np.bool_],
+) -> NDArray[np.void]:
+    """Strokes that paint each object on its own tile of a grid.
+
+    A row of `poses` is the object's centre in its tile, its side, and its turn in degrees.
+    """
+    count = len(objects)
+    strokes = lit_strokes(rng, count, rules)
+    rows, places = np.divmod(np.arange(count), columns)
+    strokes["rect"][:, 0], strokes["rect"][:, 1] = places * tile[0], rows * tile[1]
+    strokes["rect"][:, 2:] = tile
+
+    stretch = np.exp(rng.normal(0, rules.stretch / 2, count))
+    shape = np.zeros((count, 2, 2))
+    shape[:, 0, 0], shape[:, 1, 1] = np.where(flips, -stretch, stretch), 1 / stretch
+    shape[:, 0, 1], shape[:, 1, 0] = rng.normal(0, rules.shear, (2, count))
+    zoom = objects["side"] / poses[:, 2]
+    linear = zoom[:, None, None] * shape @ rotations(-poses[:, 3])
+    centres = np.stack([objects["x"], objects["y"]], axis=1)
+    strokes["warp"][:, :, :2] = linear
+    strokes["warp"][:, :, 2] = centres - np.einsum("nij,nj->ni", linear, poses[:, :2])
+
+    # From a camera's sharp pixels to the softness of the pyramid's upper octaves.
+    strokes["aperture"] = np.where(zoom > 1.2, rng.uniform(0.15, 0.45, count), 0)
+    # A crop's edge must not become the cue, so what lies beyond it varies.
+    invented = rng.choice([REPEAT, REFLECT, SHOW_THROUGH], count, p=[0.35, 0.35, 0.3])
+    strokes["beyond"] = np.where(objects["bare"], invented, REPEAT)
+    return strokes
+
+
+def rotations(degrees: Floats) -> Floats:
+    """Matrices that turn clockwise, with y pointing down."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.stack([cos, -sin, sin, cos], axis=-1).reshape(-1, 2, 2)

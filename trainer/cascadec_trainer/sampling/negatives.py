@@ -1,0 +1,75 @@
+"""Hard-negative mining: scanning sheets with the model so far, and keeping what it accepts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_trainer.model import geometry
+from cascadec_trainer.model.parts import Model, Pyramid, Sweep, Window
+from cascadec_trainer.reference import window as w
+from cascadec_trainer.reference.kernel import kernel
+from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.program import Program
+from cascadec_trainer.reference.scan import anchors, survivors
+from cascadec_trainer.reference.window import States
+from cascadec_trainer.sampling.painting import paint
+from cascadec_trainer.sampling.samples import Samples, joined, read_samples
+from cascadec_trainer.sampling.scenery import HEIGHT, WIDTH, Scenery
+
+# A window that overlaps an object by more than this is not a negative. Hits count from 0.5.
+MOST_OVERLAP = 0.3
+
+
+@dataclass(frozen=True)
+class Haul:
+    samples: Samples
+    windows: int  # scanned
+    passed: int  # accepted by the model, away from every box; `samples` is a share of these
+
+
+def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequence[int]) -> Haul:
+    """Keeps each false window with the probability `keep`."""
+    model, rng = program.model, np.random.default_rng(seed)
+    windows = sheet_anchors(model.window, model.sweeps)
+    parts, passed = [], 0
+    for scenery in sheets:
+        planes = build_planes(program, paint(scenery.sheet))
+        states = survivors(program, planes, windows, model.leaves)
+        states = states[clear_of(window_boxes(model.window, states), scenery.boxes)]
+        passed += len(states)
+        parts.append(read_samples(program, planes, states[rng.random(len(states)) < keep]))
+    return Haul(joined(parts), len(windows) * len(sheets), passed)
+
+
+@lru_cache(maxsize=2)
+def sheet_anchors(window: Window, sweeps: tuple[Sweep, ...]) -> States:
+    return np.vstack(list(anchors(Model(Pyramid(()), window, sweeps), WIDTH, HEIGHT)))
+
+
+def window_boxes(window: Window, states: States) -> NDArray[np.float64]:
+    """[window, (x, y, width, height)] in the frame's pixels."""
+    table = np.array([geometry.box_sides(window, size) for size in range(len(window.sizes))]) / 16
+    zoom = 1 << states[:, [w.OCTAVE]]
+    sides = table[states[:, w.SIZE]] * zoom
+    return np.hstack([states[:, [w.X, w.Y]] * zoom + 0.5 - sides / 2, sides])
+
+
+@kernel
+def clear_of(windows: NDArray[np.float64], boxes: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which windows are surely not the object. Anything may lie within a box to be ignored."""
+    clear = np.ones(len(windows), np.bool_)
+    for i in range(len(windows)):
+        x, y, width, height = windows[i, 0], windows[i, 1], windows[i, 2], windows[i, 3]
+        for j in range(len(boxes)):
+            across = min(x + width, boxes[j, 0] + boxes[j, 2]) - max(x, boxes[j, 0])
+            down = min(y + height, boxes[j, 1] + boxes[j, 3]) - max(y, boxes[j, 1])
+            if across > 0 and down > 0:
+                shared, area = across * down, width * height
+                union = area + boxes[j, 2] * boxes[j, 3] - shared
+                if shared > MOST_OVERLAP * union or (boxes[j, 4] and shared > 0.5 * area):
+                    clear[i] = False
+                    break
+    return clear

@@ -1,0 +1,129 @@
+"""Positives and negatives for a chain in training. The same key always gives the same samples."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from cascadec_trainer.model.parts import Branch, Model, Step
+from cascadec_trainer.recipe import Augmentation
+from cascadec_trainer.reference.program import Program, flatten
+from cascadec_trainer.sampling import positives
+from cascadec_trainer.sampling.corpus import UNKNOWN_LABEL, Corpus
+from cascadec_trainer.sampling.negatives import Haul, mine, sheet_anchors
+from cascadec_trainer.sampling.samples import Samples, joined
+from cascadec_trainer.sampling.scenery import ScenePool, Scenery, close_ups, packed_scenes
+from cascadec_trainer.workers import Workers
+
+Key = tuple[int, ...]
+
+_SHEETS_A_JOB = 4
+_LEAST_SHEETS = 96  # however many windows pass, negatives come from this many, for variety
+_CLOSE_UP_SHARE = 0.08
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The objects that a chain is to accept."""
+
+    sources: NDArray[np.int64]  # as Samples.source
+    weights: NDArray[np.float64]
+
+    def __or__(self, other: "Selection") -> "Selection":
+        return Selection(
+            np.concatenate([self.sources, other.sources]),
+            np.concatenate([self.weights, other.weights]),
+        )
+
+
+@dataclass(frozen=True)
+class Sampler:
+    frame: Model  # pyramid, window and sweeps, with no chains yet
+    corpus: Corpus
+    rules: Augmentation
+    mirror: bool
+    workers: Workers
+    jitter: float = 1.0
+    labels: frozenset[int] | None = None  # if given, objects of the others are negatives
+
+    @cached_property
+    def scenes(self) -> ScenePool:
+        return ScenePool.of(self.corpus, held=False)
+
+    @property
+    def windows_a_sheet(self) -> int:
+        return len(sheet_anchors(self.frame.window, self.frame.sweeps))
+
+    def program(self, steps: Sequence[Step]) -> Program:
+        return flatten(replace(self.frame, chains=(tuple(steps),), branches=(Branch(0),)))
+
+    def positives(
+        self, steps: Sequence[Step], selection: Selection, count: int, key: Key
+    ) -> Samples:
+        """Those of `count` new copies of the objects that pass `steps`."""
+        program, rng = self.program(steps), np.random.default_rng(key)
+        sources = rng.permutation(selection.sources[resample(rng, selection.weights, count)])
+
+        def jobs() -> Iterator[tuple[Program, positives.Mosaic]]:
+            for start in range(0, count, positives.PER_SHEET):
+                some = sources[start : start + positives.PER_SHEET]
+                mosaic = positives.lay_out(rng, program, self.scenes, some, self.rules, self.jitter)
+                yield program, mosaic
+
+        return joined(self.workers.jobs(positives.gather, jobs()))
+
+    def negatives(
+        self, steps: Sequence[Step], count: int, most_sheets: int, expected: float, key: Key
+    ) -> Haul:
+        """About `count` false windows that pass `steps`, or all there are on `most_sheets`.
+
+        `expected` is a guess at the share of windows that pass.
+        """
+        program = self.program(steps)
+        hauls: list[Haul] = []
+        done, found, each = 0, 0, max(expected * self.windows_a_sheet, 1e-3)
+        while not hauls or (found < 0.9 * count and done < most_sheets):
+            wanted = count - found
+            sheets = min(max(wanted / each, 0 if hauls else _LEAST_SHEETS), most_sheets - done)
+            # A wrong guess must not bring in far too many, so batches start small.
+            jobs = math.ceil(max(1, min(sheets, max(_LEAST_SHEETS, 4 * done))) / _SHEETS_A_JOB)
+            keep = min(1.0, wanted / (each * jobs * _SHEETS_A_JOB))
+            keys = [(*key, len(hauls) + job) for job in range(jobs)]
+            hauls += self.workers.jobs(mine, ((program, self._sheets(k), keep, k) for k in keys))
+            done, found = len(hauls) * _SHEETS_A_JOB, sum(len(haul.samples) for haul in hauls)
+            each = max(sum(haul.passed for haul in hauls), 1) / done
+        return Haul(
+            joined([haul.samples for haul in hauls]),
+            sum(haul.windows for haul in hauls),
+            sum(haul.passed for haul in hauls),
+        )
+
+    @cached_property
+    def _teaching(self) -> NDArray[np.int64]:
+        return np.flatnonzero(~self.corpus.objects["held"])
+
+    def _sheets(self, key: Key) -> list[Scenery]:
+        rng = np.random.default_rng([*key, 1])
+        sheets = [
+            close_ups(rng, self.scenes, self._teaching, self.rules, self.frame.window, self.mirror)
+            if rng.random() < _CLOSE_UP_SHARE
+            else packed_scenes(rng, self.scenes, self.rules)
+            for _ in range(_SHEETS_A_JOB)
+        ]
+        if self.labels is None:
+            return sheets
+        mine = [UNKNOWN_LABEL, *self.labels]
+        return [Scenery(s.sheet, s.boxes[np.isin(s.boxes[:, 5], mine)]) for s in sheets]
+
+
+def resample(
+    rng: np.random.Generator, weights: NDArray[np.floating], count: int
+) -> NDArray[np.int64]:
+    """`count` rising indices, each as often as its weight deserves, give or take one."""
+    ends = np.cumsum(weights, dtype=np.float64)
+    marks = (np.arange(count) + rng.random()) * (ends[-1] / count)
+    return np.minimum(np.searchsorted(ends, marks, side="right"), len(weights) - 1)

@@ -1,0 +1,1 @@
+"""Training a whole model: options, the order of the work, and checkpoints."""

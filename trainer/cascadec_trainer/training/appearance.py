@@ -1,0 +1,70 @@
+"""What the objects' looks say about how to train: whether to mirror them, and their kinds."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_trainer.recipe import Augmentation
+from cascadec_trainer.sampling.augmentation import object_strokes
+from cascadec_trainer.sampling.corpus import Corpus
+from cascadec_trainer.sampling.painting import REPEAT, Sheet, paint
+
+Looks = NDArray[np.float32]  # [object, row, column], with no mean and a length of 1
+
+_SIDE = 24
+_MOST_COMPARED = 1000
+
+
+def thumbnails(corpus: Corpus, which: NDArray[np.int64], aspect: float) -> Looks:
+    objects = corpus.objects[which]
+    width, height = max(2, round(_SIDE * aspect**0.5)), max(2, round(_SIDE / aspect**0.5))
+    poses = np.tile([width / 2, height / 2, _SIDE, 0], (len(objects), 1))
+    still = Augmentation(roll=0, stretch=0, shear=0, faint=0, lighting=0)
+    rng, flips = np.random.default_rng(0), np.zeros(len(objects), np.bool_)
+    strokes = object_strokes(rng, objects, still, (width, height), 1, poses, flips)
+    strokes["beyond"] = REPEAT
+    looks = np.empty((len(objects), height, width), np.float32)
+    for start in range(0, len(objects), _MOST_COMPARED):
+        part = slice(start, start + _MOST_COMPARED)
+        some = strokes[part]
+        some["rect"][:, 1] -= start * height
+        pictures = tuple(corpus.store[index] for index in objects["picture"][part])
+        looks[part] = paint(Sheet(width, height * len(some), pictures, some)).reshape(
+            -1, height, width
+        )
+    looks -= looks.mean(axis=(1, 2), keepdims=True)
+    return looks / (np.linalg.norm(looks, axis=(1, 2), keepdims=True) + 1e-6)
+
+
+def some_objects(corpus: Corpus) -> NDArray[np.int64]:
+    count = len(corpus.objects)
+    return np.unique(np.linspace(0, count - 1, min(count, _MOST_COMPARED)).astype(np.int64))
+
+
+def mirror_images_occur(looks: Looks, items: NDArray[np.int64]) -> bool:
+    """Whether a flipped object is as much like those of other images as an unflipped one is.
+
+    That holds for faces, and for cars that drive both ways, but not for text.
+    """
+    others = items[:, None] != items
+    if not others.any():
+        return False
+    plain, flipped = looks.reshape(len(looks), -1), looks[:, :, ::-1].reshape(len(looks), -1)
+    nearest = [np.where(others, side @ plain.T, -1).max(axis=1) for side in (plain, flipped)]
+    return bool(np.mean(nearest[0] > nearest[1] + 0.002) < 0.62)
+
+
+def kinds(looks: Looks, count: int) -> tuple[NDArray[np.int64], float]:
+    """Each object's kind by k-means, and the share of the variance that the kinds explain."""
+    points = looks.reshape(len(looks), -1)
+    centres = points[:1]
+    while len(centres) < count:
+        # Far from the centres so far, but not the farthest, which may be a stray.
+        order = np.argsort((points @ centres.T).max(axis=1), kind="stable")
+        centres = np.vstack([centres, points[order[len(points) // (4 * count)]]])
+    for _ in range(20):
+        kind = (2 * points @ centres.T - (centres**2).sum(axis=1)).argmax(axis=1)
+        centres = np.array(
+            [points[kind == k].mean(axis=0) if k in kind else centres[k] for k in range(count)]
+        )
+    spread = ((points - points.mean(axis=0)) ** 2).sum()
+    return kind, float(1 - ((points - centres[kind]) ** 2).sum() / (spread + 1e-9))

@@ -1,0 +1,50 @@
+"""How many windows reach each step of a model on real images, and the features that costs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.parts import Model, Move, Node, Step
+from cascadec_trainer.reference import window as w
+from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.program import flatten
+from cascadec_trainer.reference.scan import anchors, exits
+
+
+@dataclass(frozen=True)
+class Usage:
+    windows: int
+    entering: list[NDArray[np.int64]]  # [branch][step]; one more entry counts those that passed
+
+
+def measure_usage(model: Model, images: Iterable[Grey]) -> Usage:
+    program, windows = flatten(model), 0
+    longest = max(map(len, model.chains)) + 1
+    left = np.zeros(len(model.branches) * longest, np.int64)
+    for image in images:
+        planes = build_planes(program, image)
+        for some in anchors(model, image.shape[1], image.shape[0]):
+            states = exits(program, planes, some)
+            windows += len(some)
+            left += np.bincount(states[:, w.BRANCH] * longest + states[:, w.DEPTH], None, len(left))
+    entering = left.reshape(-1, longest)[:, ::-1].cumsum(axis=1)[:, ::-1]
+    lengths = [len(model.chains[branch.chain]) + 1 for branch in model.branches]
+    return Usage(windows, [row[:length] for row, length in zip(entering, lengths, strict=True)])
+
+
+def features_of(step: Step) -> int:
+    """How many features a window's way through the step's trees evaluates."""
+    return sum(tree.depth for tree in step.trees) if isinstance(step, Node | Move) else 0
+
+
+def features_a_window(model: Model, images: Iterable[Grey]) -> float:
+    usage = measure_usage(model, images)
+    total = sum(
+        features_of(step) * int(count)
+        for branch, entering in zip(model.branches, usage.entering, strict=True)
+        for step, count in zip(model.chains[branch.chain], entering, strict=False)
+    )
+    return total / max(1, usage.windows)
