@@ -53,8 +53,7 @@ def read_rgb(path: str | Path) -> NDArray[np.uint8]:
 def read_header(path: str | Path) -> Header:
     with _opened(path) as image:
         # Pillow turns a TIFF itself, and reports the turned size.
-        tag = 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
-        orientation = int(tag) if tag is not None and tag in range(1, 9) else 1
+        orientation = 1 if image.format == "TIFF" else _orientation(image)
         width, height = image.size[::-1] if orientation > 4 else image.size
         return Header(width, height, orientation)
 
@@ -159,12 +158,18 @@ def _check_size(width: int, height: int) -> None:
         raise CascadecError(f"an image of {width}x{height} has no pixels")
 
 
+def _orientation(image: Image.Image) -> int:
+    # PNG's own getexif decodes every pixel, to look for a tag after them.
+    tag = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+    return int(tag) if tag in range(1, 9) else 1
+
+
 def _displayed(image: Image.Image) -> Image.Image:
     """The image upright and opaque, in mode L or RGB."""
     sixteen_bit = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
     if image.mode in ("I", "F") and not sixteen_bit:
         raise CascadecError("32-bit pixels have no fixed white; convert the image to 8 or 16 bits")
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+    if _orientation(image) != 1:
         image = ImageOps.exif_transpose(image)
     if sixteen_bit:
         return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
