@@ -1,0 +1,84 @@
+"""The flash, RAM and stack that an export takes, as the target's own compiler builds it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cascadec_codegen.sources import RUNTIME, with_prefix
+from cascadec_codegen.targets import Target, build_object, find_compiler, section_sizes
+from cascadec_codegen.targets.tools import call
+from cascadec_trainer.files import write_atomically
+
+# Upper bounds on stack that the call graph does not show.
+_HELPER_STACK = 48  # libgcc's division and 64-bit arithmetic
+_RED_ZONE = 128  # of a leaf function, under an operating system
+
+
+@dataclass(frozen=True)
+class Footprint:
+    flash_bytes: int  # code and tables, with what they take from libgcc
+    workspace_bytes: int
+    static_bytes: int
+    stack_bytes: int  # the worst case of any call
+
+    @property
+    def ram_bytes(self) -> int:
+        return self.workspace_bytes + self.static_bytes + self.stack_bytes
+
+
+def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...]) -> Footprint:
+    """The workspace is for whichever of the frames, each a width and a height, needs most."""
+    compiler = [*find_compiler(target), *target.flags]
+    has_graph = "clang" not in call([*compiler, "--version"], "the compiler")
+    with TemporaryDirectory(prefix="cascadec-") as name:
+        out = Path(name)
+        flags = ["-fstack-usage", *(["-fcallgraph-info"] if has_graph else [])]
+        image = build_object(target, folder / f"{prefix}.c", [], {}, out, flags)
+        stack = _deepest(image) + (0 if target.board else _RED_ZONE)
+        if target.board is not None:
+            image = _link_alone(compiler, image, prefix)
+        sizes = section_sizes(target, image)
+        members = "".join(f"char _{i}[CC_WORKSPACE_BYTES{f}];\n" for i, f in enumerate(frames))
+        declaration = f'#include "cc.h"\nunion {{\n{members}}} cc_probe = {{{{0}}}};\n'
+        write_atomically(out / "workspace.c", with_prefix(declaration, prefix).encode())
+        workspace = build_object(target, out / "workspace.c", [folder], {}, out)
+        return Footprint(sizes.flash, section_sizes(target, workspace).ram, sizes.ram, stack)
+
+
+def _link_alone(compiler: list[str], compiled: Path, prefix: str) -> Path:
+    """An image of the public calls and all that they need."""
+    api = (RUNTIME / "core" / "api.h").read_text(encoding="utf-8")
+    kept = [f"-Wl,-u,{prefix}_{name}" for name in re.findall(r"\bcc_(\w+)\(", api)]
+    options = ["-nostdlib", "-static", f"-Wl,--gc-sections,--build-id=none,-e,{prefix}_detect"]
+    image = compiled.with_suffix(".elf")
+    call([*compiler, *options, *kept, compiled, "-lgcc", "-o", image], "linking the detector")
+    return image
+
+
+def _deepest(compiled: Path) -> int:
+    """The stack of the deepest chain of calls. With no call graph, that of every function."""
+    frames: dict[str, int] = {}
+    for line in compiled.with_suffix(".su").read_text(errors="replace").splitlines():
+        place, size, _ = line.rsplit("\t", 2)
+        name = _bare(place)
+        frames[name] = max(int(size), frames.get(name, 0))
+    if not compiled.with_suffix(".ci").exists():
+        return sum(frames.values()) + _HELPER_STACK
+    graph = compiled.with_suffix(".ci").read_text(errors="replace")
+    callees: dict[str, set[str]] = {}
+    for caller, callee in re.findall(r'sourcename: "(.*?)" targetname: "(.*?)"', graph):
+        callees.setdefault(caller, set()).add(callee)
+
+    @cache
+    def depth(function: str) -> int:
+        own = frames.get(_bare(function), _HELPER_STACK)
+        return own + max(map(depth, callees.get(function, ())), default=0)
+
+    return max(map(depth, callees))
+
+
+def _bare(title: str) -> str:
+    """A function's name, without its file in front or a clone's number behind."""
+    return re.sub(r"\.\d+", "", title.rpartition(":")[2])

@@ -1,0 +1,18 @@
+"""What this machine's own processor can run."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from cascadec_codegen.targets import Target, find_target
+
+
+def tuned_target(target: str | Target) -> Target:
+    """The named target. The host's gets the flags that turn on its processor's vector paths."""
+    if isinstance(target, Target):
+        return target
+    found = find_target(target)
+    # numpy has asked the processor already, on every system that it runs on.
+    features = import_module("numpy._core._multiarray_umath").__cpu_features__
+    if target == "host" and features.get("AVX2"):
+        return replace(found, flags=(*found.flags, "-mavx2"))
+    return found

@@ -1,0 +1,173 @@
+"""Which bands there are, how they are padded, when a row of anchors is due, and so the pitch."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cascadec_codegen.plan.flow import Flow, Visit
+from cascadec_trainer.limits import MAX_SIDE
+from cascadec_trainer.model import geometry
+from cascadec_trainer.model.parts import Model, Plane
+
+KINDS = ("pixels", "sums", "squares")
+
+
+class Band(NamedTuple):
+    blurs: int
+    kind: int  # index into KINDS
+
+
+class View(NamedTuple):
+    """A plane that the model reads. The fields are those of cc_plane."""
+
+    up: int
+    band: int
+    bilinear: bool
+    left: int
+    right: int
+    top: int
+    bottom: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    pitch: int
+    bands: tuple[Band, ...]
+    views: tuple[View, ...]
+    view_of: dict[int, int]  # by index into Pyramid.planes
+    lags: tuple[int, ...]  # of each sweep
+    supplied_lag: int
+    rings: int
+    first_octave: int
+    octaves: int  # the most that any frame has
+
+
+class Extent(NamedTuple):
+    """What is read of a plane, as (x, y) from a centre in pixels of the window's own octave.
+
+    On a plane `o` octaves up, a centre c reads from (c + low) >> o to (c + high) >> o.
+    """
+
+    plane: int
+    low: tuple[int, int]
+    high: tuple[int, int]
+    travel: int  # from the anchor to the centre
+    margin: tuple[int, int]  # the least from the centre to an edge
+
+
+def lay_out(model: Model, flow: Flow) -> Layout:
+    planes, window = model.pyramid.planes, model.window
+    reader = _Reader(model)
+    groups = [
+        (sweep.step, list(reader.extents(visits, sweep.size)))
+        for sweep, visits in zip(model.sweeps, flow.sweeps, strict=True)
+    ]
+    groups.append((1, list(reader.extents(flow.supplied, 0))))
+    timings = [_timing(model, step, extents) for step, extents in groups]
+    extents = [extent for _, group in groups for extent in group]
+
+    def band(plane: int) -> Band:
+        return Band(planes[plane].blurs, KINDS.index(planes[plane].kind))
+
+    read = {extent.plane for extent in extents} or {0}
+    used = sorted(read, key=lambda plane: (band(plane), planes[plane].octave, plane))
+    bands = tuple(dict.fromkeys(map(band, used)))
+    views = []
+    for position, plane in enumerate(used):
+        covered = [later for later in used[position:] if band(later) == band(plane)]
+        pads = [_pads(planes[e.plane], e) for e in extents if e.plane in covered]
+        widest = (max(side) for side in zip((0, 0, 0, 0), *pads, strict=True))
+        views.append(
+            View(planes[plane].octave, bands.index(band(plane)), planes[plane].bilinear, *widest)
+        )
+
+    # A supplied box may lie in any octave.
+    first = 0 if model.pose else min(sweep.first_octave for sweep in model.sweeps)
+    last = geometry.MAX_OCTAVES if model.pose else max(s.last_octave for s in model.sweeps)
+    return Layout(
+        pitch=max(rows for _, rows in timings),
+        bands=bands,
+        views=tuple(views),
+        view_of={plane: view for view, plane in enumerate(used)},
+        lags=tuple(lag for lag, _ in timings[:-1]),
+        supplied_lag=timings[-1][0],
+        rings=max(model.pyramid.passes, *(band.blurs + 1 for band in bands)),
+        first_octave=first,
+        octaves=min(last + 1, geometry.octave_count(window, MAX_SIDE, MAX_SIDE)),
+    )
+
+
+class _Reader:
+    def __init__(self, model: Model) -> None:
+        self.window, planes = model.window, model.pyramid.planes
+        cells = np.array(self.window.cells, np.int64)
+        self.planes = cells[:, 0]
+        ups = np.array([plane.octave for plane in planes])[cells[:, :1]]
+        bilinear = np.array([plane.bilinear for plane in planes])[cells[:, :1]]
+        matrices = geometry.matrices(self.window).reshape(-1, 2, 2)
+        exact = np.einsum("pij,cj->pci", matrices, cells[:, 1:])
+        below = (exact + (1 << (geometry.MATRIX_BITS - 5))) >> geometry.MATRIX_BITS
+        self.low = np.where(bilinear, below, geometry.cell_offsets(model) << ups)
+        self.high = self.low + (bilinear << ups)
+        self.reach = cache(self._reach)
+
+    def extents(self, visits: Iterable[Visit], anchor_size: int) -> Iterator[Extent]:
+        window = self.window
+        least, own = geometry.inset(window, 0), geometry.inset(window, anchor_size)
+        for visit in visits:
+            travel = window.travel if visit[0].moved else 0
+            margin = (max(least[0], own[0] - travel), max(least[1], own[1] - travel))
+            for plane, low, high in self.reach(visit):
+                yield Extent(plane, low, high, travel, margin)
+
+    def _reach(self, visit: Visit) -> list[tuple[int, tuple[int, int], tuple[int, int]]]:
+        span, stretch = visit
+        cells = np.array(sorted(stretch.cells), np.int64)
+        found = []
+        for plane in np.unique(self.planes[cells]).tolist():
+            read = np.ix_(span.placements(self.window), cells[self.planes[cells] == plane])
+            low, high = self.low[read].min(axis=(0, 1)), self.high[read].max(axis=(0, 1))
+            found.append((plane, tuple(low.tolist()), tuple(high.tolist())))
+        for step in stretch.variances:
+            if step.squares is not None:
+                x, y = (
+                    geometry.half_pixels(self.window, span.sizes[1], half)
+                    for half in (step.half_width, step.half_height)
+                )
+                found += [(plane, (-x, -y), (x, y)) for plane in (step.sums, step.squares)]
+        return found
+
+
+def _pads(plane: Plane, extent: Extent) -> tuple[int, int, int, int]:
+    """Left, right, top and bottom. The far edge may fall anywhere in a pixel of a higher plane."""
+    left, top = (-((extent.margin[i] + extent.low[i]) >> plane.octave) for i in (0, 1))
+    right, bottom = (-((extent.margin[i] - extent.high[i]) >> plane.octave) for i in (0, 1))
+    return left, right, top, bottom
+
+
+def _newest(model: Model, plane: Plane, clock: int) -> int:
+    """The newest row of a plane's pixels when its window's octave has come to row `clock`."""
+    for _ in range(plane.octave):
+        clock = (clock - model.pyramid.passes) >> 1
+    return clock - plane.blurs
+
+
+def _timing(model: Model, step: int, extents: list[Extent]) -> tuple[int, int]:
+    """The least lag at which every read has arrived, and the most rows then alive in a band."""
+    needs = set()  # of a plane's pixels, for an anchor row: the oldest row and the newest
+    for extent in extents:
+        plane = model.pyramid.planes[extent.plane]
+        ahead = plane.kind != "pixels"  # row y of an integral is stored with row y - 1 of pixels
+        for y in range(0, 4 * step, step):  # the pattern repeats, since no plane is over 2 up
+            oldest = (y - extent.travel + extent.low[1]) >> plane.octave
+            newest = (y + extent.travel + extent.high[1]) >> plane.octave
+            # The padding above arrives with row 0, so wait for that at least.
+            needs.add((plane, y, oldest - ahead, max(newest - ahead, y >> plane.octave)))
+    lag = 0
+    while any(_newest(model, plane, y + lag) < newest for plane, y, _, newest in needs):
+        lag += 1
+    alive = [_newest(model, plane, y + lag) - oldest + 1 for plane, y, oldest, _ in needs]
+    return lag, max([2, *alive])  # an integral's row is made from the one before

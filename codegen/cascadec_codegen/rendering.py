@@ -1,0 +1,142 @@
+"""From a plan to the text of an export."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from cascadec_codegen.plan.front import MOST_TREES, NO_EXIT
+from cascadec_codegen.plan.routines import RunContrast, RunSteer, RunVariance
+from cascadec_codegen.plan.whole import SLICE, Plan, make_plan
+from cascadec_codegen.sources import check_prefix, with_includes, with_prefix
+from cascadec_codegen.targets import Target
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.limits import MAX_SIDE
+from cascadec_trainer.model import geometry
+from cascadec_trainer.model.file import to_bytes
+from cascadec_trainer.model.parts import Model
+
+DEFAULT_FRAME = (320, 240)
+DEFAULT_PREFIX = "detector"
+_TEMPLATES = {
+    "cc.h": "header.h.j2",
+    "cc.c": "main.c.j2",
+    "cc_tables.h": "tables.h.j2",
+    "cc_front.h": "front.h.j2",
+}
+_HANDWRITTEN = {"cc_rows.h": "rows/rows.h", "cc_runtime.h": "core/runtime.h"}
+_WIDTH = 92  # of a table's text, before it is indented
+
+
+def render(
+    model: Model,
+    frame: tuple[int, int] = DEFAULT_FRAME,
+    prefix: str = DEFAULT_PREFIX,
+    target: Target | None = None,
+    unroll: int | None = None,
+) -> dict[str, str]:
+    """The files of a valid model's export, by name. Only PREFIX.c is to be compiled.
+
+    `unroll` is the most trees of each root that get constant offsets. The target only sets its
+    default: the C builds for any processor.
+    """
+    check_prefix(prefix)
+    if not all(1 <= side <= MAX_SIDE for side in frame):
+        raise CascadecError(f"a frame's sides are 1 to {MAX_SIDE}, not {frame[0]}x{frame[1]}")
+    trees = default_unroll(model, target) if unroll is None else unroll
+    context = _context(make_plan(model, trees), frame)
+    texts = {name: _jinja().get_template(t).render(context) for name, t in _TEMPLATES.items()}
+    texts |= {name: f'#include "{path}"\n' for name, path in _HANDWRITTEN.items()}
+    return {
+        with_prefix(name, prefix): with_prefix(with_includes(text).lstrip(), prefix)
+        for name, text in texts.items()
+    }
+
+
+def default_unroll(model: Model, target: Target | None) -> int:
+    """As many trees as have about 2,000 tests in all their copies: some 36 KiB of Thumb."""
+    if target is not None and target.name in ("host", "aarch64"):
+        return MOST_TREES
+    roots = [model.chains[branch.chain] for branch in model.branches if branch.parent < 0]
+    copies = len({sweep.size for sweep in model.sweeps})
+    tests = [[len(t.features) for s in root for t in getattr(s, "trees", ())] for root in roots]
+    return max(n for n in range(25) if copies * sum(sum(root[:n]) for root in tests) <= 2000)
+
+
+def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
+    model, layout, window = plan.model, plan.layout, plan.model.window
+    routines = [*plan.chains.values(), *([plan.pose.prepare] if plan.pose else [])]
+    operations = {type(operation) for routine in routines for operation in routine.operations}
+    depths = {tree.pairs.depth for front in plan.fronts.values() for tree in front.trees}
+    branches = range(len(model.branches))
+    return {
+        "plan": plan,
+        "model": model,
+        "layout": layout,
+        "frame": frame,
+        "forms": plan.forms,
+        "model_id": hashlib.sha256(to_bytes(model)).hexdigest()[:7],
+        "max_up": max(view.up for view in layout.views),
+        "inset": geometry.inset(window, 0),
+        "box_sides": [geometry.box_sides(window, size) for size in range(len(window.sizes))],
+        "leaves": [(branch.bias, branch.label, branch.view) for branch in model.branches],
+        "children": [[c for c in branches if model.branches[c].parent == b] for b in branches],
+        "cells": [(*window.cells[cell][1:], plan.store.view(cell)) for cell in plan.store.cells],
+        "any_taps": RunSteer in operations or any(not form.depth for form in plan.forms),
+        "any_norm": bool(operations & {RunContrast, RunVariance}),
+        "front_depths": sum(1 << depth for depth in depths),
+        "lane_orders": [
+            sorted(range(8), key=lambda lane: not lanes >> lane & 1) for lanes in range(256)
+        ],
+        "slice": SLICE,
+        "no_exit": NO_EXIT,
+    }
+
+
+def _flat(value: int | Sequence[Any]) -> str:
+    return str(int(value)) if isinstance(value, int) else f"{{{', '.join(map(_flat, value))}}}"
+
+
+def _initialiser(values: Sequence[Any]) -> str:
+    """Nested integers in braces, on one line if they are few."""
+    if len(values) < 32 and len(line := _flat(values)) < _WIDTH // 2:
+        return line
+    items = [f"{_flat(value)}," for value in values]
+    longest = max(map(len, items))
+    if longest > _WIDTH:
+        lines = [
+            line for item in items for line in textwrap.wrap(item, _WIDTH, subsequent_indent=" ")
+        ]
+    else:
+        count = (_WIDTH + 1) // (longest + 1)
+        lines = [" ".join(items[i : i + count]) for i in range(0, len(items), count)]
+    return "{\n" + "".join(f"    {line}\n" for line in lines) + "}"
+
+
+def _string_literal(text: str) -> str:
+    """Octal escapes keep out quotes, trigraphs, line ends, and what would look like our prefix."""
+    escaped = re.sub(
+        rb"[^A-Za-z0-9 ,._+-]|(?<=cc|CC)[._]", lambda m: b"\\%03o" % m[0][0], text.encode()
+    )
+    return f'"{escaped.decode()}"'
+
+
+@cache
+def _jinja() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("cascadec_codegen"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "initialiser": _initialiser,
+        "string_literal": _string_literal,
+        "flag": lambda value: int(bool(value)),
+        "without_first": lambda rows, count: [row[count:] for row in rows],
+    }
+    return environment

@@ -1,0 +1,1 @@
+"""Showing that the C computes what the reference does."""

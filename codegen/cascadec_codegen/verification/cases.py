@@ -1,0 +1,68 @@
+"""Generated images on which implementations tend to part ways."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_codegen.verification.probe import Job, Mode
+from cascadec_trainer.model import geometry
+from cascadec_trainer.model.detection import EVERYTHING, Search
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.reference.formats import Format
+
+ALL_BOXES = Search(threshold=EVERYTHING)
+
+
+def blotches(random: np.random.Generator, height: int, width: int) -> NDArray[np.uint8]:
+    """Noise at every scale, which keeps some contrast in each octave."""
+    total = np.zeros((height, width))
+    for octave in range(5):
+        coarse = random.normal(0, 35, ((height >> octave) + 1, (width >> octave) + 1))
+        total += coarse[np.ix_(np.arange(height) >> octave, np.arange(width) >> octave)]
+    return np.clip(128 + total, 0, 255).astype(np.uint8)
+
+
+def some_boxes(model: Model, height: int, width: int) -> NDArray[np.int64] | None:
+    """Boxes of every size, in and round an image, if the model can give their pose."""
+    if model.pose is None or not geometry.octave_count(model.window, width, height):
+        return None
+    random = np.random.default_rng([height, width])
+    sides = (max(width, height) * 2 ** random.uniform(-4, 0.3, (12, 1))).astype(
+        np.int64
+    ) + np.array([1, 2])
+    centres = random.integers(-4, [width + 4, height + 4], (12, 2))
+    return np.hstack([centres - sides // 2, sides])
+
+
+def hard_jobs(model: Model, small: bool = False) -> Iterator[Job]:
+    """`small` keeps to what a board with very little RAM can hold."""
+    random = np.random.default_rng(0)
+    least_x, least_y = (2 * inset + 1 for inset in geometry.inset(model.window, 0))
+    width, height = (least_x + 13, least_y + 22) if small else (4 * least_x + 27, 4 * least_y + 38)
+    y, x = np.indices((height, width))
+    greys = {
+        "black": np.zeros((height, width)),
+        "white": np.full((height, width), 255),
+        "a checkerboard": (x + y) % 2 * 255,
+        "saturated blotches": (blotches(random, height + 1, width + 1) > 128) * 255,
+        "noise": random.integers(0, 256, (height + 2, width + 3)),
+        "one pixel": np.full((1, 1), 77),
+        "less than a window": blotches(random, max(least_y - 1, 1), width),
+        "one window": blotches(random, least_y, least_x),
+        "a tall strip": blotches(random, 3 * height, least_x + 5),
+        "a wide strip": blotches(random, least_y + 6, width if small else 1031),
+    }
+    for index, (name, grey) in enumerate(greys.items()):
+        boxes, mode = some_boxes(model, *grey.shape), (Mode.DIGEST, Mode.STREAM)[index % 2]
+        yield Job(
+            name, grey.astype(np.uint8), Format.GREY, ALL_BOXES, boxes, mode, index % 4, index
+        )
+    for format in list(Format)[1:]:
+        channels = [blotches(random, height, width + format) for _ in range(format.pixel_bytes)]
+        yield Job(
+            f"{format.name} blotches", np.dstack(channels), format, ALL_BOXES, skew=format % 4
+        )
+    grey, side = blotches(random, height, width), max(geometry.box_sides(model.window, 0)) >> 4
+    yield Job("a region", grey, search=Search(EVERYTHING, (3, 5, width - 8, height - 7)))
+    yield Job("limited sizes", grey, search=Search(None, None, 3 * side // 2, 3 * side))

@@ -1,0 +1,133 @@
+"""What the reference makes of a job, and the first thing in which the C differs."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_codegen.plan.bands import KINDS
+from cascadec_codegen.requests import Result
+from cascadec_codegen.verification.probe import BandKey, Job, Patch, Trace
+from cascadec_trainer.reference import window as w
+from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.reference.formats import to_grey
+from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.scan import anchors, exits
+
+# In the order of cc_trace_exit. The first five name an exit.
+_EXIT_FIELDS = {
+    "octave": w.OCTAVE,
+    "sweep": w.ANCHOR,
+    "anchor y": w.ANCHOR_Y,
+    "anchor x": w.ANCHOR_X,
+    "branch": w.BRANCH,
+    "depth": w.DEPTH,
+    "score": w.SCORE,
+    "x": w.X,
+    "y": w.Y,
+    "size": w.SIZE,
+    "roll": w.ROLL,
+    "norm": w.NORM,
+}
+_NAMING = 5
+
+
+def _digest(fields: Iterable[NDArray[np.integer]]) -> int:
+    """The sum of the records' hashes, as in probe.c."""
+    hashes = np.zeros(1, np.uint32)
+    for field in fields:
+        hashes = (hashes ^ field.astype(np.uint32)) * np.uint32(0x9E3779B1) + np.uint32(1)
+        hashes ^= hashes >> 15
+    return int(hashes.sum(dtype=np.uint32))
+
+
+def _same(a: int, b: int) -> bool:
+    return (a - b) % (1 << 32) == 0
+
+
+class Expected:
+    def __init__(self, reference: Reference, job: Job) -> None:
+        self.reference, self.job = reference, job
+        self.grey = np.ascontiguousarray(to_grey(job.image, job.format))
+        left, top, self.width, self.height = job.search.region or (0, 0, *self.grey.shape[::-1])
+        self.corner = (left, top, 0, 0)
+        self.region = self.grey[top : top + self.height, left : left + self.width]
+        self.planes = build_planes(reference.program, self.region)
+        self.detections = reference.detect(self.grey, job.search)
+        self.exit_count = 0
+
+    def digests_agree(self, trace: Trace) -> bool:
+        for key, patch in trace.patches.items():
+            y, x = np.ogrid[patch.top : patch.bottom + 1, patch.left : patch.left + patch.columns]
+            if not _same(_digest([y, x, self._patch(key, patch)]), patch.digest):
+                return False
+        digest = self.exit_count = 0
+        for records in self._exits():
+            digest += _digest(records.T)
+            self.exit_count += len(records)
+        return _same(digest, trace.exit_digest)
+
+    def first_in_trace(self, trace: Trace) -> str | None:
+        """`trace` lists its rows and exits."""
+        for key, patch in sorted(trace.patches.items()):
+            got, wanted = np.array(trace.rows[key]).view(np.uint32), self._patch(key, patch)
+            name = f"the plane of {KINDS[key[2]]} at level {key[0]} with {key[1]} blurs"
+            if got.shape != wanted.shape:
+                return f"{name} has {len(got)} rows in the C, not {len(wanted)}"
+            for y, x in np.argwhere(got != wanted)[:1]:
+                place = f"({patch.left + x}, {patch.top + y})"
+                return f"{name} is {got[y, x]} at {place} in the C, and {wanted[y, x]} in Python"
+        ours = Counter(tuple(record.tolist()) for record in trace.exits)
+        theirs = Counter(tuple(r) for records in self._exits() for r in records.tolist())
+        if ours == theirs:
+            return None
+        window = min((ours - theirs) + (theirs - ours))[:_NAMING]
+        in_c, in_python = (
+            " and ".join(_named(r, _NAMING) for r in side.elements() if r[:_NAMING] == window)
+            or "no exit"
+            for side in (ours, theirs)
+        )
+        return f"the window at {_named(window, 0)} has {in_c} in the C, and {in_python} in Python"
+
+    def first_in_result(self, result: Result) -> str | None:
+        for index, (got, wanted) in enumerate(zip_longest(result.detections, self.detections)):
+            if got != wanted:
+                return f"box {index} is {got} in the C, and {wanted} in Python"
+        if self.job.boxes is not None:
+            poses = self.reference.pose(self.region, self.job.boxes - self.corner)
+            for index in np.flatnonzero((poses != result.poses).any(axis=1))[:1]:
+                return (
+                    f"the pose of the supplied box {self.job.boxes[index].tolist()} is "
+                    f"{result.poses[index].tolist()} in the C, "
+                    f"and {poses[index].tolist()} in Python"
+                )
+        return None
+
+    def _patch(self, key: BandKey, patch: Patch) -> NDArray[np.integer]:
+        level, blurs, kind = key
+        planes = self.planes
+        origin = next(
+            planes.origins[level - plane.octave, index]
+            for index, plane in enumerate(self.reference.model.pyramid.planes)
+            if (plane.blurs, plane.kind) == (blurs, KINDS[kind])
+            and 0 <= level - plane.octave < len(planes.origins)
+        )
+        row, column = divmod(origin, planes.pitch)
+        values = (planes.sums if kind else planes.pixels).reshape(-1, planes.pitch)[
+            row + patch.top : row + patch.bottom + 1,
+            column + patch.left : column + patch.left + patch.columns,
+        ]
+        # The C's integrals start at the corner of its own padding, which is narrower.
+        return values - values[:1] - values[:, :1] + values[:1, :1] if kind else values
+
+    def _exits(self) -> Iterator[NDArray[np.int64]]:
+        reference, search = self.reference, self.job.search
+        sizes = (self.width, self.height, search.min_size, search.max_size)
+        for windows in anchors(reference.model, *sizes):
+            yield exits(reference.program, self.planes, windows)[:, list(_EXIT_FIELDS.values())]
+
+
+def _named(record: tuple[int, ...], start: int) -> str:
+    return ", ".join([f"{name} {value}" for name, value in zip(_EXIT_FIELDS, record)][start:])  # noqa: B905

@@ -1,0 +1,158 @@
+"""Jobs for the firmware in cascadec_runtime/probe, and its answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_codegen.requests import (
+    Flags,
+    Result,
+    box_fields,
+    checked,
+    option_fields,
+    with_packed_rows,
+)
+from cascadec_codegen.sources import RUNTIME, with_prefix
+from cascadec_codegen.targets import Target, build_firmware, run_firmware
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.files import write_atomically
+from cascadec_trainer.images import as_grey, read_grey
+from cascadec_trainer.model.detection import Detection, Search
+from cascadec_trainer.model.geometry import hit_capacity
+from cascadec_trainer.reference.formats import Format
+
+_ROW, _EXIT, _DIGEST, _RESULT = range(1, 5)
+_NO_MEMORY = -100
+_BATCH_PIXELS = 4 << 20  # for one start of the emulator
+
+Words = NDArray[np.int32]
+BandKey = tuple[int, int, int]  # level, blurs, kind
+
+
+class Mode(IntEnum):
+    DIGEST = 0  # the whole-frame call, counted; streamed if the frame does not fit in RAM
+    LIST = 1  # and a traced build lists every row and exit
+    STREAM = 2
+    STACK = 3  # measures the stack in place of counting
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    image: NDArray[np.uint8]
+    format: Format = Format.GREY
+    search: Search = field(default_factory=Search)
+    boxes: NDArray[np.int64] | None = None
+    mode: Mode = Mode.DIGEST
+    skew: int = 0  # bytes by which the frame and the workspace miss a word's boundary
+    spare: int = 0  # bytes between rows
+
+
+Source = Path | str | NDArray[np.uint8] | Job
+
+
+class Patch(NamedTuple):
+    """The part of a padded plane that a band has held."""
+
+    left: int
+    columns: int
+    top: int
+    bottom: int
+    digest: int
+
+
+@dataclass
+class Trace:
+    patches: dict[BandKey, Patch] = field(default_factory=dict)
+    exit_digest: int = 0
+    rows: dict[BandKey, list[Words]] = field(default_factory=dict)
+    exits: list[Words] = field(default_factory=list)
+
+
+class Answer(NamedTuple):
+    result: Result
+    instructions: int
+    stack_bytes: int
+    trace: Trace
+
+
+def build_probe(
+    folder: Path, prefix: str, target: Target, out: Path, flags: Sequence[str] = ()
+) -> Path:
+    """Firmware round the export in `folder`. It is traced if `flags` define CASCADEC_TRACE."""
+    text = (RUNTIME / "probe" / "probe.c").read_text(encoding="utf-8")
+    write_atomically(out / "probe.c", with_prefix(text, prefix).encode())
+    sources = [out / "probe.c", folder / f"{prefix}.c"]
+    return build_firmware(target, sources, [folder], {}, out, flags)
+
+
+def load(index: int, source: Source) -> Job:
+    if isinstance(source, Job):
+        return source
+    if isinstance(source, Path | str):
+        return Job(str(source), read_grey(source))
+    return Job(f"image {index}", as_grey(source))
+
+
+def batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    batch, pixels = [], 0
+    for job in jobs:
+        batch.append(job)
+        pixels += job.image.size
+        if pixels >= _BATCH_PIXELS:
+            yield batch
+            batch, pixels = [], 0
+    if batch:
+        yield batch
+
+
+def encode(jobs: Sequence[Job]) -> bytes:
+    parts = []
+    for job in jobs:
+        image, boxes = with_packed_rows(job.image, job.format), box_fields(job.boxes)
+        height, width = image.shape[:2]
+        rows = np.pad(image.reshape(height, -1), ((0, 0), (0, job.spare)), constant_values=0xA5)
+        frame = (width, height, rows.shape[1], job.format)
+        options = option_fields(job.search, 0, False, len(boxes))
+        header = [job.mode, job.skew, hit_capacity(width, height), *frame, *options]
+        parts += [np.array([*header, *boxes[:, :4].flat], "<i4").tobytes(), rows.tobytes()]
+    return b"".join(parts)
+
+
+def run_jobs(target: Target, firmware: Path, jobs: Sequence[Job]) -> list[Answer]:
+    pixels = sum(job.image.shape[0] * job.image.shape[1] for job in jobs)
+    output = run_firmware(target, firmware, encode(jobs), timeout=300 + pixels / 10_000)
+    words = np.frombuffer(output, "<i4")
+    answers: list[Answer] = []
+    trace, at = Trace(), 0
+    while at < len(words):
+        tag, body = words[at], words[at + 2 : at + 2 + words[at + 1]]
+        at += 2 + len(body)
+        if tag == _ROW:
+            trace.rows.setdefault(tuple(body[:3].tolist()), []).append(body[3:])
+        elif tag == _EXIT:
+            trace.exits.append(body)
+        elif tag == _DIGEST:
+            trace.exit_digest = int(body[0])
+            for band in body[1:].reshape(-1, 8).tolist():
+                trace.patches[tuple(band[:3])] = Patch(*band[3:])
+        else:
+            answers.append(_answer(target, jobs[len(answers)], body, trace))
+            trace = Trace()
+    return answers
+
+
+def _answer(target: Target, job: Job, body: Words, trace: Trace) -> Answer:
+    if body[0] == _NO_MEMORY:
+        raise CascadecError(f"{job.name} is too large for the RAM of the board for {target.name}")
+    boxes = body[6:].reshape(-1, len(Detection._fields))
+    supplied = len(boxes) - checked(int(body[0]))
+    flags, work, stack, low, high = body[1:6].view("<u4").tolist()
+    detections = list(map(Detection._make, boxes[supplied:].tolist()))
+    result = Result(detections, boxes[:supplied, -3:].astype(np.int64), Flags(flags), work)
+    return Answer(result, high << 32 | low, stack, trace)

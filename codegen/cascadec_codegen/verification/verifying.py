@@ -1,0 +1,147 @@
+"""Running the C and the reference side by side."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from cascadec_codegen.cache import scratch
+from cascadec_codegen.engine import Engine
+from cascadec_codegen.folder import find_manifest
+from cascadec_codegen.host import tuned_target
+from cascadec_codegen.rendering import DEFAULT_PREFIX, render
+from cascadec_codegen.requests import Result
+from cascadec_codegen.shortening import shorten
+from cascadec_codegen.targets import Target, find_compiler, find_emulator
+from cascadec_codegen.verification.cases import ALL_BOXES, hard_jobs, some_boxes
+from cascadec_codegen.verification.comparing import Expected
+from cascadec_codegen.verification.probe import (
+    Job,
+    Mode,
+    Source,
+    batches,
+    build_probe,
+    load,
+    run_jobs,
+)
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.reference.detector import Reference
+
+_LITTLE_RAM = 64 << 10
+
+
+class Mismatch(CascadecError):
+    """The C and the reference differ. The message names the image and the first difference."""
+
+
+@dataclass
+class Verified:
+    """How much was compared, and found equal."""
+
+    target: str
+    images: int = 0
+    plane_pixels: int = 0
+    window_exits: int = 0
+    boxes: int = 0
+    poses: int = 0  # of supplied boxes
+
+
+def verify(
+    model: Model,
+    images: Iterable[Source] = (),
+    target: str | Target = "host",
+    *,
+    folder: Path | None = None,
+    prefix: str | None = None,
+    flags: Sequence[str] = (),
+    library: Path | None = None,
+    hard: bool = True,
+    progress: Callable[[str], None] = lambda name: None,
+) -> Verified:
+    """Raises Mismatch unless the C equals the reference on the images, and on generated hard ones.
+
+    Two builds run: one with the trace hooks, and the one that ships. `folder` is an export to
+    check in place of a fresh one, and `flags` go to the compiler. `library` is a shared library
+    built from `folder`, to stand for the build that ships.
+    """
+    machine = tuned_target(target)
+    find_compiler(machine), find_emulator(machine)
+    if library is not None and folder is None:
+        raise CascadecError("a library is verified with the export's folder that it was built from")
+    if folder is None:
+        name = prefix or DEFAULT_PREFIX
+        files = render(model, prefix=name, target=machine)
+    else:
+        manifest = find_manifest(folder, prefix)
+        model, name, files = shorten(model, manifest.dropped_nodes), manifest.prefix, {}
+    jobs = chain(
+        hard_jobs(model, machine.ram_bytes < _LITTLE_RAM) if hard else (),
+        (_job(model, index, source) for index, source in enumerate(images)),
+    )
+    with scratch(files) as out, ThreadPoolExecutor(2) as pool:
+
+        def build(kind: str, *more: str) -> Path:
+            return build_probe(folder or out, name, machine, out / kind, [*flags, *more])
+
+        tracing = pool.submit(build, "traced", "-DCASCADEC_TRACE")
+        if library is not None:
+            ship = _through(Engine(library, name))
+        elif target in ("host", "portable") and folder is None and not flags:
+            ship = _through(Engine.from_model(model, machine.name))
+        else:
+            ship = _on(machine, build("shipping"))
+        reference, traced, totals = Reference(model), tracing.result(), Verified(machine.name)
+        for batch in batches(jobs):
+            answers = pool.submit(run_jobs, machine, traced, batch)
+            shipped = pool.submit(ship, batch)
+            for index, job in enumerate(batch):
+                expected = Expected(reference, job)
+                result, _, _, trace = answers.result()[index]
+                if not expected.digests_agree(trace):
+                    (listed,) = run_jobs(machine, traced, [replace(job, mode=Mode.LIST)])
+                    _fail(job, machine, expected.first_in_trace(listed.trace) or "a digest differs")
+                _fail(job, machine, expected.first_in_result(result))
+                _fail(job, machine, _in_shipping(expected, shipped.result()[index], result))
+                totals.images += 1
+                totals.plane_pixels += sum(
+                    patch.columns * (patch.bottom + 1 - patch.top)
+                    for patch in trace.patches.values()
+                )
+                totals.window_exits += expected.exit_count
+                totals.boxes += len(result.detections)
+                totals.poses += len(result.poses)
+                progress(job.name)
+    return totals
+
+
+def _job(model: Model, index: int, source: Source) -> Job:
+    job = load(index, source)
+    if job is source:
+        return job
+    return replace(job, search=ALL_BOXES, boxes=some_boxes(model, *job.image.shape))
+
+
+def _through(engine: Engine) -> Callable[[list[Job]], list[Result]]:
+    return lambda jobs: [engine.scan(j.image, j.search, j.format, boxes=j.boxes) for j in jobs]
+
+
+def _on(target: Target, firmware: Path) -> Callable[[list[Job]], list[Result]]:
+    return lambda jobs: [answer.result for answer in run_jobs(target, firmware, jobs)]
+
+
+def _in_shipping(expected: Expected, result: Result, traced: Result) -> str | None:
+    """Work counts every window and every later tree, so it shows a wrong exit that left no box."""
+    difference = expected.first_in_result(result)
+    if difference is None and (result.work, result.flags) != (traced.work, traced.flags):
+        difference = (
+            f"work and flags are {result.work} and {result.flags:d}, "
+            f"against {traced.work} and {traced.flags:d} with them"
+        )
+    return difference and f"built without the trace hooks, {difference}"
+
+
+def _fail(job: Job, target: Target, difference: str | None) -> None:
+    if difference is not None:
+        raise Mismatch(f"{job.name}, on {target.name}: {difference}")

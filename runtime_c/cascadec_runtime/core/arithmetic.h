@@ -1,0 +1,54 @@
+/* Arithmetic that rounds down as the reference does, without relying on the compiler's choice. */
+
+#if defined(__GNUC__)
+#define CC_HELPER static __attribute__((unused))
+#define CC_INLINE static inline __attribute__((unused, always_inline))
+#define CC_OUTLINE static __attribute__((unused, noinline))
+#else
+#define CC_HELPER static inline
+#define CC_INLINE static inline
+#define CC_OUTLINE static
+#endif
+
+#define CC_NEVER INT32_MAX
+
+CC_INLINE int32_t cc_min(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+CC_INLINE int32_t cc_max(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+CC_INLINE int32_t cc_clamp(int32_t value, int32_t least, int32_t most)
+{
+    return cc_min(cc_max(value, least), most);
+}
+
+CC_INLINE int32_t cc_abs(int32_t value)
+{
+    return value < 0 ? -value : value;
+}
+
+CC_INLINE int32_t cc_floor_shift(int32_t value, int32_t bits)
+{
+    return value < 0 ? ~(~value >> bits) : value >> bits;
+}
+
+CC_INLINE int32_t cc_round_shift(int32_t value, int32_t bits)
+{
+    return cc_floor_shift(value + (INT32_C(1) << bits >> 1), bits);
+}
+
+CC_INLINE cc_total cc_floor_divide(cc_total value, int32_t positive)
+{
+    return value < 0 ? ~(~value / positive) : value / positive;
+}
+
+/* The two's complement reading of a sum that has wrapped. */
+CC_INLINE int32_t cc_signed(uint32_t value)
+{
+    return value > INT32_MAX ? ~(int32_t)~value : (int32_t)value;
+}

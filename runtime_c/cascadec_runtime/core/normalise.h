@@ -1,0 +1,46 @@
+/* The norm that scales a window's thresholds: by contrast, or by variance. */
+
+#define CC_ASSUMED_DEVIATION (32 * 16)
+
+/* There are 2 ** bits values, which add up to `total`. */
+CC_INLINE void cc_contrast(cc_window *w, const uint8_t *values, uint32_t total, int32_t bits,
+                           int32_t gain, int32_t least)
+{
+    const int32_t mean = (int32_t)(total >> bits);
+    int32_t distance = 0;
+    for (int32_t i = 0; i < INT32_C(1) << bits; i += 2) {
+        distance += cc_abs(values[i] - mean) + cc_abs(values[i + 1] - mean);
+    }
+    w->norm = least + (distance * gain >> 8);
+}
+
+CC_INLINE uint32_t cc_box_sum(const cc_window *w, int32_t plane, int32_t across, int32_t down)
+{
+    const uint8_t *const centre = w->views[plane].centre;
+    return cc_fetch(centre, plane, -across, -down) + cc_fetch(centre, plane, across, down) -
+           cc_fetch(centre, plane, across, -down) - cc_fetch(centre, plane, -across, down);
+}
+
+/* Of the central box, in 16ths of a grey level. Found bit by bit, to need no division. */
+CC_INLINE int32_t cc_deviation(const cc_window *w, int32_t sums, int32_t squares,
+                               const uint8_t halves[2])
+{
+    const uint32_t area = UINT32_C(4) * halves[0] * halves[1];
+    const uint64_t total = cc_box_sum(w, sums, halves[0], halves[1]);
+    const uint64_t squared = cc_box_sum(w, squares, halves[0], halves[1]);
+    const uint64_t spread = 256 * (area * squared - total * total);
+    uint32_t deviation = 0;
+    for (uint32_t bit = 1024; bit != 0; bit >>= 1) {
+        const uint32_t trial = (deviation | bit) * area;
+        deviation |= (uint64_t)trial * trial <= spread ? bit : 0;
+    }
+    return (int32_t)deviation;
+}
+
+/* Returns whether the window has enough deviation to go on. */
+CC_INLINE int cc_variance(cc_window *w, int32_t deviation, int32_t least)
+{
+    const int32_t scale = cc_scales[w->size];
+    w->norm = scale * scale * cc_max(deviation, 16) >> 10;
+    return deviation >= least;
+}

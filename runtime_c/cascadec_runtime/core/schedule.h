@@ -1,0 +1,115 @@
+/* Which row of anchors is scanned when, and the slices that this work is cut into. */
+
+#if CC_SWEEPS
+/* Generated. Takes the current sweep's anchors from x to before `end` through the cascade tree. */
+CC_HELPER void cc_scan_anchors(cc_scan *scan, int32_t x, int32_t end);
+
+/* A sweep is left out where its box is under 3/4 of the least size or over 4/3 of the greatest. */
+CC_HELPER void cc_schedule_sweeps(cc_scan *scan)
+{
+    for (int32_t octave = 0; octave < scan->octaves; octave++) {
+        cc_level *const level = &scan->levels[octave];
+        for (int32_t i = 0; i < CC_SWEEPS; i++) {
+            const cc_sweep *const sweep = &cc_sweeps[i];
+            const int32_t side = (int32_t)sweep->side << octave >> 4;
+            if (octave >= sweep->first_octave && octave <= sweep->last_octave &&
+                4 * side >= 3 * scan->min_size &&
+                (scan->max_size == 0 || 3 * side <= 4 * scan->max_size) &&
+                sweep->first_x < level->width - sweep->inset_x &&
+                sweep->first_y < level->height - sweep->inset_y) {
+                level->due[i] = sweep->first_y + sweep->lag;
+            }
+        }
+    }
+}
+
+CC_INLINE int32_t cc_anchor_count(const cc_scan *scan, int32_t x, int32_t end)
+{
+    return (int32_t)((uint32_t)(end - 1 - x) / (uint32_t)cc_sweeps[scan->sweep].step) + 1;
+}
+
+/* Scans the next slice of the row that is due. Returns whether that ended the row. */
+CC_INLINE int cc_visit_anchors(cc_scan *scan)
+{
+    cc_level *const level = &scan->levels[scan->octave];
+    const cc_sweep *const sweep = &cc_sweeps[scan->sweep];
+    const int32_t x = scan->x, end = level->width - sweep->inset_x;
+    int32_t *const due = &level->due[scan->sweep];
+    if (cc_out_of_work(scan)) {
+        *due = CC_NEVER;
+        return 1;
+    }
+    scan->x = x + sweep->span;
+    scan->work += (uint32_t)cc_anchor_count(scan, x, cc_min(scan->x, end));
+    cc_scan_anchors(scan, x, cc_min(scan->x, end));
+    if (scan->x < end) {
+        return 0;
+    }
+    *due = scan->y + sweep->step < level->height - sweep->inset_y ? *due + sweep->step : CC_NEVER;
+    return 1;
+}
+#endif
+
+/* Finds the next row that is due, from `sweep` of `octave` on. There is none once scan->octave
+ * has come to scan->reached. */
+CC_HELPER void cc_seek(cc_scan *scan, int32_t octave, int32_t sweep)
+{
+    for (; octave < scan->reached; octave++, sweep = 0) {
+        const cc_level *const level = &scan->levels[octave];
+        for (; sweep < CC_SWEEPS + (CC_ANGLES != 0); sweep++) {
+            if (level->due[sweep] == level->clock) {
+                const int supplied = CC_ANGLES && sweep >= CC_SWEEPS;
+                scan->octave = octave;
+                scan->sweep = sweep;
+                scan->x = supplied ? 0 : cc_sweeps[sweep].first_x;
+                scan->y = level->clock - (supplied ? CC_SUPPLIED_LAG : cc_sweeps[sweep].lag);
+                scan->later = CC_NEVER;
+                return;
+            }
+        }
+    }
+    scan->octave = octave;
+}
+
+CC_INLINE int cc_row_is_due(const cc_scan *scan)
+{
+    return scan->octave < scan->reached;
+}
+
+CC_OUTLINE void cc_visit(cc_scan *scan)
+{
+#if CC_ANGLES && CC_SWEEPS
+    const int ended = scan->sweep == CC_SWEEPS ? cc_visit_supplied(scan) : cc_visit_anchors(scan);
+#elif CC_ANGLES
+    const int ended = cc_visit_supplied(scan);
+#else
+    const int ended = cc_visit_anchors(scan);
+#endif
+    if (ended) {
+        cc_seek(scan, scan->octave, scan->sweep + 1);
+    }
+}
+
+/* Whether a level has passed on all its rows, and has no windows left. */
+CC_INLINE int cc_has_ended(const cc_level *level)
+{
+    int ended = level->clock >= level->height + CC_PASSES;
+    for (int32_t sweep = 0; ended && sweep <= CC_SWEEPS; sweep++) {
+        ended = level->due[sweep] == CC_NEVER;
+    }
+    return ended;
+}
+
+/* `pixels` is the region's next row, or NULL after its last. Levels that have ended are skipped,
+ * since a level's repeats need nothing from the one below. */
+CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
+{
+    if ((scan->flags & CC_CUT_SHORT) != 0 && scan->supplied_count == 0) {
+        scan->first = scan->level_count;
+    } else if (pixels == NULL && cc_has_ended(&scan->levels[scan->first])) {
+        scan->first++;
+    } else {
+        cc_tick(scan, pixels);
+        cc_seek(scan, scan->first, 0);
+    }
+}

@@ -1,0 +1,81 @@
+/* The three newest rows of one image of the pyramid, the oldest first. */
+typedef struct cc_ring {
+    uint8_t *lines[3];
+} cc_ring;
+
+/* The rows of a plane that windows may still read. (x, y) is element x * CC_PITCH + y from
+ * `origin`, so writing a row overwrites the one CC_PITCH above it, and nothing ever moves. */
+typedef struct cc_band {
+    uint8_t *origin; /* NULL if no octave reads this band */
+    int16_t left, right, top, bottom; /* pixels of repeated edge */
+} cc_band;
+
+typedef struct cc_level {
+    int32_t width, height;
+    int32_t clock; /* the newest row of its base; counts on past the last row */
+    int32_t due[CC_SWEEPS + 1]; /* the clock of each sweep's next row, then of supplied boxes */
+    cc_ring rings[CC_RINGS];    /* by the number of blurs */
+    cc_band bands[CC_BANDS];
+} cc_level;
+
+/* A window that a leaf accepted. */
+typedef struct cc_hit {
+    int32_t score;
+    uint32_t place; /* 4 bits of octave, 14 of y, 14 of x: the order in which ties are broken */
+    uint8_t size, branch;
+    uint8_t better; /* better hits near it, counted up to CC_VOTERS */
+#if CC_ANGLES
+    int8_t anchor_x, anchor_y; /* from the centre */
+    int16_t angles[3];
+#endif
+} cc_hit;
+
+struct cc_scan {
+    cc_level *levels;
+    cc_hit *hits; /* the best first */
+    cc_box *supplied;
+#if CC_PREFILTER
+    cc_ring prefilter[CC_PREFILTER];
+#endif
+    uint32_t phase, flags, work, work_cap;
+    int32_t left, top, width, height; /* the region */
+    int32_t frame_height, format, threshold, min_size, max_size, supplied_count;
+    int32_t pushed, ticks; /* rows of the frame; rows of the region, repeats included */
+    int32_t octaves, level_count, hit_count, hit_capacity;
+    int32_t first;   /* the levels below it have ended */
+    int32_t reached; /* the octaves below it advanced in the last tick */
+    int32_t octave, sweep, x, y; /* the next anchor; for supplied boxes, x is an index */
+    int32_t later;               /* when the supplied boxes below y are first due */
+};
+
+#define CC_ALIGN 8
+#define CC_MAX_HITS 4096
+#if defined(__x86_64__) || defined(__i386__)
+#define CC_LINE_SPARE 68
+#else
+#define CC_LINE_SPARE 36
+#endif
+
+#define CC_WHOLE_WORDS(bytes) (((size_t)(bytes) + 3) / 4 * 4)
+#define CC_SIDE(side, level) ((((int32_t)(side) - 1) >> ((level) & 31)) + 1)
+#define CC_HAS_OCTAVE(width, height, octave)                                                      \
+    ((octave) < CC_OCTAVES && CC_SIDE(width, octave) > 2 * CC_INSET_X &&                          \
+     CC_SIDE(height, octave) > 2 * CC_INSET_Y)
+#define CC_SCANS_OCTAVE(width, height, octave)                                                    \
+    ((octave) >= CC_FIRST_OCTAVE && CC_HAS_OCTAVE(width, height, octave))
+#define CC_LINE_BYTES(width) (CC_WHOLE_WORDS(width) + CC_LINE_SPARE)
+#define CC_BAND_BYTES(columns, rows, element)                                                     \
+    CC_WHOLE_WORDS((((columns) - 1) * CC_PITCH + (rows)) * (element))
+#define CC_HIT_CAPACITY(width, height)                                                            \
+    (CC_SWEEPS == 0 ? 1                                                                           \
+     : (int32_t)(width) * (height) / 1024 < CC_MAX_HITS - 64                                      \
+         ? 64 + (int32_t)(width) * (height) / 1024                                                \
+         : CC_MAX_HITS)
+#define CC_FIXED_BYTES(width, height)                                                             \
+    (CC_ALIGN - 1 + sizeof(cc_scan) + 3 * CC_PREFILTER * CC_LINE_BYTES(width) +                   \
+     sizeof(cc_hit) * (size_t)CC_HIT_CAPACITY(width, height))
+#define CC_LEVEL_BYTES(width, height, level)                                                      \
+    (CC_HAS_OCTAVE(width, height, (level) > CC_MAX_UP ? (level) - CC_MAX_UP : 0)                  \
+         ? sizeof(cc_level) + 3 * CC_RINGS * CC_LINE_BYTES(CC_SIDE(width, level)) +               \
+               CC_BANDS_BYTES(width, height, level)                                               \
+         : 0)

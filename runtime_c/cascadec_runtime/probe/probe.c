@@ -1,0 +1,217 @@
+/* The firmware behind verify and bench. It reads jobs, and answers each with tagged records.
+ * Both are made of little-endian 32-bit words; cascadec_codegen/verification/probe.py is the other end. */
+#include "board.h"
+#include "cc.h"
+
+enum { TAG_ROW = 1, TAG_EXIT, TAG_DIGEST, TAG_RESULT };
+enum { MODE_DIGEST, MODE_LIST, MODE_STREAM, MODE_STACK };
+enum { NO_MEMORY = -100 };
+
+static uint8_t outbox[256];
+static size_t outbox_used;
+static int32_t mode;
+
+static void flush(void)
+{
+    board_write(outbox, outbox_used);
+    outbox_used = 0;
+}
+
+static void put(uint32_t word)
+{
+    if (outbox_used == sizeof outbox) {
+        flush();
+    }
+    for (int shift = 0; shift < 32; shift += 8) {
+        outbox[outbox_used++] = (uint8_t)(word >> shift);
+    }
+}
+
+static void put_all(const int32_t *words, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++) {
+        put((uint32_t)words[i]);
+    }
+}
+
+static int32_t get(void)
+{
+    uint8_t bytes[4];
+    uint32_t word = 0;
+    if (board_read(bytes, sizeof bytes) == 0) {
+        board_exit(0);
+    }
+    for (int i = 3; i >= 0; i--) {
+        word = word << 8 | bytes[i];
+    }
+    return word > INT32_MAX ? ~(int32_t)~word : (int32_t)word;
+}
+
+#ifdef CASCADEC_TRACE
+/* Digests are sums of hashed records, so that the order of the records does not matter. */
+typedef struct {
+    int32_t key[3], left, count, top, bottom;
+    uint32_t digest;
+} band_digest;
+
+static band_digest bands[(CC_OCTAVES + CC_MAX_UP) * CC_BANDS];
+static int32_t band_count;
+static uint32_t exit_digest;
+
+static uint32_t mix(uint32_t hash, uint32_t word)
+{
+    hash = (hash ^ word) * UINT32_C(0x9E3779B1) + 1;
+    return hash ^ hash >> 15;
+}
+
+void cc_trace_row(int32_t level, int32_t blurs, int32_t kind, int32_t y, int32_t left,
+                  int32_t count, const void *column)
+{
+    band_digest *band = bands;
+    while (band != bands + band_count &&
+           (band->key[0] != level || band->key[1] != blurs || band->key[2] != kind)) {
+        band++;
+    }
+    if (band == bands + band_count) {
+        band_count++;
+        band->key[0] = level, band->key[1] = blurs, band->key[2] = kind;
+        band->left = left, band->count = count, band->top = y, band->digest = 0;
+    }
+    band->bottom = y;
+    if (mode == MODE_LIST) {
+        put(TAG_ROW);
+        put((uint32_t)count + 3);
+        put_all(band->key, 3);
+    }
+    const uint32_t row = mix(0, (uint32_t)y);
+    for (int32_t x = 0; x < count; x++) {
+        const uint32_t value = kind != 0 ? ((const uint32_t *)column)[x * CC_PITCH]
+                                         : ((const uint8_t *)column)[x * CC_PITCH];
+        band->digest += mix(mix(row, (uint32_t)(left + x)), value);
+        if (mode == MODE_LIST) {
+            put(value);
+        }
+    }
+}
+
+void cc_trace_exit(const int32_t fields[CC_TRACE_FIELDS])
+{
+    uint32_t hash = 0;
+    for (int32_t i = 0; i < CC_TRACE_FIELDS; i++) {
+        hash = mix(hash, (uint32_t)fields[i]);
+    }
+    exit_digest += hash;
+    if (mode == MODE_LIST) {
+        put(TAG_EXIT);
+        put(CC_TRACE_FIELDS);
+        put_all(fields, CC_TRACE_FIELDS);
+    }
+}
+
+static void put_digests(void)
+{
+    put(TAG_DIGEST);
+    put(1 + 8 * (uint32_t)band_count);
+    put(exit_digest);
+    for (const band_digest *band = bands; band != bands + band_count; band++) {
+        put_all(band->key, 3);
+        put((uint32_t)band->left), put((uint32_t)band->count);
+        put((uint32_t)band->top), put((uint32_t)band->bottom), put(band->digest);
+    }
+    band_count = 0;
+    exit_digest = 0;
+}
+#endif
+
+static void put_box(const cc_box *box)
+{
+    const int32_t fields[] = {box->x,    box->y,     box->width, box->height, box->score, box->members,
+                              box->leaf, box->label, box->view,  box->yaw,    box->pitch, box->roll};
+    put_all(fields, 12);
+}
+
+/* Reads the frame a row at a time, as a camera would deliver it. */
+static int32_t stream(const cc_image *image, const cc_options *options, uint8_t *row,
+                      uint8_t *workspace, size_t bytes, cc_box *boxes, int32_t capacity,
+                      cc_report *report)
+{
+    cc_scan *scan;
+    const int32_t error = cc_begin(&scan, image, options, workspace, bytes);
+    for (int32_t y = 0; y < image->height; y++) {
+        board_read(row, (size_t)image->stride);
+        for (int32_t more = cc_push_row(scan, row); more > 0; more = cc_drain(scan)) {
+        }
+    }
+    return error != 0 ? error : cc_finish(scan, boxes, capacity, report);
+}
+
+/* Returns 0 if the job does not fit the board's RAM, which leaves its input half read. */
+static int serve(void)
+{
+    cc_image image;
+    cc_options options;
+    cc_report report = {0, 0};
+    size_t room;
+    cc_box *const supplied = (cc_box *)(void *)board_free_ram(&room);
+    mode = get();
+    const int32_t skew = get(), capacity = get();
+    image.width = get(), image.height = get(), image.stride = get(), image.format = get();
+    options.use_threshold = get(), options.threshold = get();
+    options.region_x = get(), options.region_y = get();
+    options.region_width = get(), options.region_height = get();
+    options.min_size = get(), options.max_size = get();
+    options.work_cap = get(), options.pose_only = get(), options.supplied_count = get();
+    options.supplied = supplied;
+
+    const size_t bytes = cc_workspace_bytes(image.width, image.height);
+    const size_t frame = (size_t)image.stride * (size_t)image.height;
+    /* The boxes, the workspace and the frame, the last two `skew` bytes past a word. */
+    const size_t fixed = sizeof(cc_box) * (size_t)(options.supplied_count + capacity) +
+                         CC_WHOLE_WORDS((size_t)skew + bytes) + (size_t)skew;
+    uint64_t instructions = 0;
+    size_t stack = 0;
+    int32_t count = NO_MEMORY;
+    cc_box *boxes = supplied;
+    if (fixed + (size_t)image.stride <= room) {
+        boxes += options.supplied_count;
+        uint8_t *const workspace = (uint8_t *)(boxes + capacity) + skew;
+        uint8_t *const pixels = (uint8_t *)supplied + fixed;
+        for (cc_box *box = supplied; box != boxes; box++) {
+            box->x = get(), box->y = get(), box->width = get(), box->height = get();
+        }
+        image.pixels = pixels;
+        if (mode == MODE_STREAM || fixed + frame > room) {
+            count = stream(&image, &options, pixels, workspace, bytes, boxes, capacity, &report);
+        } else if (mode == MODE_STACK) {
+            board_read(pixels, frame);
+            board_stack_paint();
+            count = cc_detect(&image, &options, workspace, bytes, boxes, capacity, &report);
+            stack = board_stack_used();
+        } else {
+            board_read(pixels, frame);
+            board_count_start();
+            count = cc_detect(&image, &options, workspace, bytes, boxes, capacity, &report);
+            instructions = board_count_stop();
+        }
+    }
+#ifdef CASCADEC_TRACE
+    put_digests();
+#endif
+    const int32_t written = count < 0 ? 0 : options.supplied_count + count;
+    put(TAG_RESULT);
+    put(6 + 12 * (uint32_t)written);
+    put((uint32_t)count), put(report.flags), put(report.work), put((uint32_t)stack);
+    put((uint32_t)instructions), put((uint32_t)(instructions >> 32));
+    for (int32_t i = 0; i < written; i++) {
+        put_box(&supplied[i]);
+    }
+    flush();
+    return count != NO_MEMORY;
+}
+
+int main(void)
+{
+    while (serve()) {
+    }
+    return 0;
+}
