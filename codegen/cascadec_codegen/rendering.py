@@ -86,7 +86,7 @@ def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
         "leaves": [(branch.bias, branch.label, branch.view) for branch in model.branches],
         "children": [[c for c in branches if model.branches[c].parent == b] for b in branches],
         "cells": [(*window.cells[cell][1:], plan.store.view(cell)) for cell in plan.store.cells],
-        "any_taps": RunSteer in operations or any(not form.depth for form in plan.forms),
+        "any_taps": RunSteer in operations or any(not form.shape for form in plan.forms),
         "any_norm": bool(operations & {RunContrast, RunVariance}),
         "front_depths": sum(1 << depth for depth in depths),
         "lane_orders": [
@@ -137,6 +137,5 @@ def _jinja() -> jinja2.Environment:
         "initialiser": _initialiser,
         "string_literal": _string_literal,
         "flag": lambda value: int(bool(value)),
-        "without_first": lambda rows, count: [row[count:] for row in rows],
     }
     return environment

@@ -6,7 +6,6 @@ from cascadec_trainer.model.parts import Model, Tree
 from cascadec_trainer.reference.program import GENERAL, pair_plane
 
 MOST_DIFFERENCE = 255
-_MOST_NORMED = 1 << 16  # no norm is under 1, so a greater threshold acts as this one does
 
 
 class PairTest(NamedTuple):
@@ -16,7 +15,7 @@ class PairTest(NamedTuple):
 
 
 class PairTree(NamedTuple):
-    """In heap order. Which way a test leads is told in pairs.h."""
+    """In heap order. Test i leads to 2i + 2 if a - b is at least its threshold, as in a Tree."""
 
     plane: int
     tests: tuple[PairTest, ...]
@@ -30,15 +29,16 @@ class PairTree(NamedTuple):
 def as_pairs(model: Model, tree: Tree, most_norm: int = 0) -> PairTree | None:
     """The tree for a plain norm, or for norms up to `most_norm`; None if it needs general taps."""
     plane = pair_plane(model, tree)
-    greatest = min(max(map(abs, tree.thresholds)), _MOST_NORMED) * most_norm
-    if plane == GENERAL or greatest + _MOST_NORMED >= 1 << 31:
+    greatest = max(map(abs, tree.thresholds)) if most_norm else 0
+    if plane == GENERAL or greatest >= 1 << 15 or greatest * most_norm >= 1 << 31:
         return None
     tests, nodes = [], [0]
     for _ in range(tree.depth):
         children = []
         for node in nodes:
             (a, _), (b, _) = tree.features[node]
-            test, swapped = (_normed if most_norm else _plain)(a, b, tree.thresholds[node])
+            test = PairTest(a, b, tree.thresholds[node])
+            test, swapped = (test, False) if most_norm else _unsigned(*test)
             tests.append(test)
             children += [2 * node + 1 + swapped, 2 * node + 2 - swapped]
         nodes = children
@@ -48,13 +48,9 @@ def as_pairs(model: Model, tree: Tree, most_norm: int = 0) -> PairTree | None:
     return PairTree(plane, tuple(tests), leaves)
 
 
-def _plain(a: int, b: int, threshold: int) -> tuple[PairTest, bool]:
+def _unsigned(a: int, b: int, threshold: int) -> tuple[PairTest, bool]:
     """a - b >= t is the opposite of b - a >= 1 - t, so every threshold can be an unsigned byte."""
     swapped = threshold < 0
     if swapped:
         a, b, threshold = b, a, 1 - threshold
     return PairTest(a, b, threshold) if threshold <= MOST_DIFFERENCE else PairTest(a, a, 1), swapped
-
-
-def _normed(a: int, b: int, threshold: int) -> tuple[PairTest, bool]:
-    return PairTest(a, b, min(max(threshold, -_MOST_NORMED), _MOST_NORMED)), True

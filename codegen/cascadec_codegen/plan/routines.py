@@ -33,7 +33,6 @@ class RunMove(NamedTuple):
 
 class RunContrast(NamedTuple):
     cells: tuple[tuple[int, int], ...]  # view, column
-    bits: int
     gain: int
     floor: int
 
@@ -135,7 +134,7 @@ def _operation(store: Store, step: Step, index: int, normed: bool) -> Operation:
             return RunMove(_regression(store, step.trees, normed), step.shift)
         case Contrast():
             cells = tuple((store.view(cell), store.column(cell)) for cell in step.cells)
-            return RunContrast(cells, len(cells).bit_length() - 1, step.gain, step.floor)
+            return RunContrast(cells, step.gain, step.floor)
         case Variance():
             halves = tuple(
                 (

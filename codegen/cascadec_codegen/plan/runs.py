@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from cascadec_codegen.plan.bands import Layout
 from cascadec_codegen.plan.integers import narrowest
+from cascadec_codegen.plan.packing import Shape, pack
 from cascadec_codegen.plan.pairs import PairTree, as_pairs
 from cascadec_trainer.model.parts import Feature, Model, Node, Tree
 
@@ -14,27 +15,23 @@ Kind = Literal["soft", "nodes", "regress"]
 
 
 class Form(NamedTuple):
-    """What one C loop is specialised for. A depth of 0 is general trees, of any depth."""
+    """What one C loop is specialised for."""
 
     kind: Kind
-    outputs: int = 1
-    depth: int = 0
+    outputs: int
+    shape: Shape | None = None  # None is general trees, of any depth
     normed: bool = False
-    cell: str = ""  # C types
-    threshold: str = ""
-    leaf: str = ""
+    leaf: str = "int16_t"
     least: str = ""
 
-
-class Record(NamedTuple):
-    """A packed tree, as its C struct."""
-
-    least: int
-    view: int
-    a: list[int]
-    b: list[int]
-    thresholds: list[int]
-    leaves: tuple[int, ...]
+    @property
+    def abreast(self) -> bool:
+        """Whether vector lanes can each take a tree."""
+        shape = self.shape
+        small = (
+            shape is not None and shape.direct and shape.cell_bytes == shape.threshold_bytes == 1
+        )
+        return small and self.kind != "nodes"
 
 
 class GeneralTree(NamedTuple):
@@ -47,7 +44,7 @@ class GeneralTree(NamedTuple):
 class Run:
     number: int
     form: Form
-    trees: Sequence[Record] | Sequence[GeneralTree]
+    trees: Sequence[Sequence[object]]  # the fields of their C structs
     nodes: tuple[tuple[int, int, bool], ...]  # least, trees, fresh
 
 
@@ -103,29 +100,33 @@ class Store:
         outputs = trees[0].outputs if trees else 1
         table = tuple((node.threshold, len(node.trees), node.fresh) for node in nodes)
         if paired is None:
-            general = [self._general(tree) for tree in trees]
-            run = Run(len(self.runs), Form(kind, outputs), general, table)
+            run = Run(len(self.runs), Form(kind, outputs), list(map(self._general, trees)), table)
         else:
-            leasts = [node.threshold for node in nodes] if kind == "soft" else [0] * len(paired)
-            records = [self._record(*both) for both in zip(paired, leasts, strict=True)]
-            form = Form(
-                kind,
-                outputs,
-                paired[0].depth,
-                normed,
-                narrowest((i for r in records for i in (*r.a, *r.b)), signed=False),
-                narrowest((t for r in records for t in r.thresholds), signed=normed),
-                narrowest(leaf for r in records for leaf in r.leaves),
-                narrowest(leasts, bits=16),
-            )
-            run = Run(len(self.runs), form, records, table)
+            leasts = [node.threshold for node in nodes] if kind == "soft" else []
+            run = Run(len(self.runs), *self._packed(kind, outputs, paired, normed, leasts), table)
         self.runs.append(run)
         return run
 
-    def _record(self, tree: PairTree, least: int) -> Record:
-        a, b = ([self.column(test[side]) for test in tree.tests] for side in (0, 1))
-        thresholds = [test.threshold for test in tree.tests]
-        return Record(least, self.layout.view_of[tree.plane], a, b, thresholds, tree.leaves)
+    def _packed(
+        self, kind: Kind, outputs: int, trees: Sequence[PairTree], normed: bool, leasts: list[int]
+    ) -> tuple[Form, list[list[object]]]:
+        tests = [test for tree in trees for test in tree.tests]
+        columns = {cell: self.column(cell) for test in tests for cell in test[:2]}
+        leaf = narrowest(value for tree in trees for value in tree.leaves)
+        shape = Shape(
+            trees[0].depth,
+            outputs,
+            cell_bytes=1 + (max(columns.values()) > 255),
+            threshold_bytes=1 + (normed and not all(-128 <= t.threshold < 128 for t in tests)),
+            direct=leaf == "int8_t" and outputs <= 3,
+        )
+        records = []
+        for index, packed in enumerate(pack(shape, trees, columns)):
+            tree = trees[index]
+            leaves = [tree.leaves[i : i + outputs] for i in range(0, len(tree.leaves), outputs)]
+            record: list[object] = [*leasts[index : index + 1], self.layout.view_of[tree.plane]]
+            records.append([*record, packed] if shape.direct else [*record, packed, leaves])
+        return Form(kind, outputs, shape, normed, leaf, narrowest(leasts, bits=16)), records
 
     def _general(self, tree: Tree) -> GeneralTree:
         first_test = self.add_tests(zip(tree.features, tree.thresholds, strict=True))

@@ -42,7 +42,11 @@ class Placements:
     rows: list[int]  # by placement; 0 for one that cannot be reached
     matrices: list[list[int]]
     offsets: list[list[int]]  # [row, column]
-    first_columns: dict[int, int]  # by view
+    first_columns: list[int]  # by view
+
+    @property
+    def reach(self) -> int:
+        return max(abs(offset) for row in self.offsets for offset in row)
 
 
 @dataclass(frozen=True)
@@ -135,16 +139,15 @@ def _most_norm(model: Model) -> int:
 
 def _placements(store: Store, reached: list[int], offsets: NDArray[np.int64]) -> Placements:
     cells: list[int] = []
-    first_columns = {}
-    for view, columns in sorted(store.columns.items()):
-        first_columns[view] = len(cells)
-        cells += columns
+    first_columns = []
+    for view in range(len(store.layout.views)):
+        first_columns.append(len(cells) if view in store.columns else 0)
+        cells += store.columns.get(view, ())
+    table = offsets[reached][:, cells].tolist() if cells else [[0]] * len(reached)
     rows = np.zeros(len(offsets), np.int64)
     rows[reached] = range(len(reached))
     matrices = geometry.matrices(store.model.window)[reached]
-    return Placements(
-        rows.tolist(), matrices.tolist(), offsets[reached][:, cells].tolist(), first_columns
-    )
+    return Placements(rows.tolist(), matrices.tolist(), table, first_columns)
 
 
 def _types(store: Store, placements: Placements) -> dict[str, str]:
@@ -152,7 +155,7 @@ def _types(store: Store, placements: Placements) -> dict[str, str]:
     counts = [trees for run in store.runs for _, trees, _ in run.nodes]
     side = max(geometry.box_sides(model.window, -1)) << (store.layout.octaves - 1)
     return {
-        "offset": narrowest((value for row in placements.offsets for value in row), bits=16),
+        "offset": narrowest([placements.reach], bits=16),
         "count": narrowest([*counts, len(store.taps), len(store.leaves)], signed=False, bits=16),
         "threshold": narrowest((threshold for _, threshold in store.tests), bits=16),
         # Grouping multiplies a side by the spread, and adds up the voters' sides.

@@ -2,16 +2,35 @@
 
 #define CC_ASSUMED_DEVIATION (32 * 16)
 
-/* There are 2 ** bits values, which add up to `total`. */
-CC_INLINE void cc_contrast(cc_window *w, const uint8_t *values, uint32_t total, int32_t bits,
+/* The summed distance of `count` pixels from one grey level. They come in words, to be aligned. */
+CC_INLINE uint32_t cc_distance(const uint32_t *words, int32_t count, uint32_t from)
+{
+    const uint8_t *pixel = (const uint8_t *)words, *const end = pixel + count;
+    uint32_t sum = 0;
+#if CC_ARM_DSP
+#define CC_ADD_FOUR __asm__("usada8 %0, %1, %2, %0" : "+r"(sum) : "r"(*words++), "r"(from * 0x01010101u))
+    for (; end - pixel >= 16; pixel += 16) {
+        CC_REPEAT(4, CC_ADD_FOUR);
+    }
+    for (; end - pixel >= 4; pixel += 4) {
+        CC_ADD_FOUR;
+    }
+#endif
+    for (; end - pixel >= 8;) {
+        CC_REPEAT(8, sum += (uint32_t)cc_abs(*pixel++ - (int32_t)from));
+    }
+    while (pixel != end) {
+        sum += (uint32_t)cc_abs(*pixel++ - (int32_t)from);
+    }
+    return sum;
+}
+
+/* The pixels add up to `total`. */
+CC_INLINE void cc_contrast(cc_window *w, const uint32_t *words, int32_t count, uint32_t total,
                            int32_t gain, int32_t least)
 {
-    const int32_t mean = (int32_t)(total >> bits);
-    int32_t distance = 0;
-    for (int32_t i = 0; i < INT32_C(1) << bits; i += 2) {
-        distance += cc_abs(values[i] - mean) + cc_abs(values[i + 1] - mean);
-    }
-    w->norm = least + (distance * gain >> 8);
+    const uint32_t mean = (CC_ARM_DSP ? cc_distance(words, count, 0) : total) / (uint32_t)count;
+    w->norm = least + ((int32_t)cc_distance(words, count, mean) * gain >> 8);
 }
 
 CC_INLINE uint32_t cc_box_sum(const cc_window *w, int32_t plane, int32_t across, int32_t down)

@@ -17,9 +17,6 @@ typedef struct {
     int32_t placement; /* the row of cc_offsets and cc_matrices */
 } cc_window;
 
-/* Generated. Sets the views and the placement from the position, size, roll and mirror. */
-CC_HELPER void cc_place(cc_window *w);
-
 /* An upright window on the octave being scanned. It is not placed yet. */
 CC_INLINE void cc_start(cc_window *w, cc_scan *scan, int32_t x, int32_t size, int32_t score)
 {
@@ -45,13 +42,6 @@ CC_INLINE void cc_copy_window(cc_window *w, const cc_window *from)
     w->norm = from->norm;
 }
 
-CC_INLINE void cc_enter_branch(cc_window *w, int32_t mirror, int32_t turn)
-{
-    w->mirror ^= mirror;
-    w->roll = cc_clamp(w->roll + turn, 0, CC_ROLLS - 1);
-    cc_place(w);
-}
-
 /* Pixel (0, 0) of a plane of a level's octave. */
 CC_INLINE const uint8_t *cc_origin(const cc_level *level, int32_t plane)
 {
@@ -63,11 +53,30 @@ CC_INLINE int cc_is_integral(int32_t plane)
     return CC_ANY_INTEGRAL && cc_band_kinds[cc_planes[plane].band].kind != CC_PIXELS;
 }
 
-CC_INLINE void cc_place_view(cc_window *w, int32_t plane)
+CC_INLINE void cc_place_view(cc_window *w, int32_t index)
 {
-    const int32_t up = cc_planes[plane].up, element = cc_is_integral(plane) ? 4 : 1;
-    w->views[plane].centre =
-        cc_origin(w->level, plane) + ((w->x >> up) * CC_PITCH + (w->y >> up)) * element;
+    const int32_t plane = index % CC_PLANES; /* in range even where it is not used */
+    if (index < CC_PLANES) {
+        const int32_t up = cc_planes[plane].up, element = cc_is_integral(plane) ? 4 : 1;
+        w->views[plane].centre =
+            cc_origin(w->level, plane) + ((w->x >> up) * CC_PITCH + (w->y >> up)) * element;
+        w->views[plane].offsets = &cc_offsets[w->placement][cc_first_columns[plane]];
+    }
+}
+
+/* Sets the views and the placement from the position, size, roll and mirror. */
+CC_HELPER void cc_place(cc_window *w)
+{
+    int32_t plane = 0;
+    w->placement = cc_placements[(w->size * CC_ROLLS + w->roll) * 2 + w->mirror];
+    CC_REPEAT(8, cc_place_view(w, plane++));
+}
+
+CC_INLINE void cc_enter_branch(cc_window *w, int32_t mirror, int32_t turn)
+{
+    w->mirror ^= mirror;
+    w->roll = cc_clamp(w->roll + turn, 0, CC_ROLLS - 1);
+    cc_place(w);
 }
 
 /* One axis of a point of the window, as pixels from its centre with `bits` fraction bits. */

@@ -1,21 +1,12 @@
 /* What the unrolled first nodes are written in. */
 
 /* Thumb's loads reach 4095 bytes forwards but only 255 back, so there a window's pointer is to its
- * first pixel and not to its centre. The optimiser must not see through that. */
-#if defined(__GNUC__) && defined(__thumb__) && !defined(CASCADEC_PORTABLE)
+ * first pixel and not to its centre. */
+#if defined(__thumb__)
 #define CC_BIAS(lowest) (lowest)
-CC_INLINE const uint8_t *cc_hide(const uint8_t *pointer)
-{
-    __asm__("" : "+r"(pointer));
-    return pointer;
-}
 #else
 #define CC_BIAS(lowest) 0
-#define cc_hide(pointer) (pointer)
 #endif
-
-#define CC_WINDOW(plane, x) \
-    cc_hide(row##plane + (((x) >> cc_planes[plane].up) * CC_PITCH + bias##plane))
 
 /* The pixel at offset a from the centre, less that at b. */
 #define CC_PAIR(plane, a, b) (at##plane[(a) - bias##plane] - at##plane[(b) - bias##plane])
@@ -24,8 +15,16 @@ CC_INLINE const uint8_t *cc_hide(const uint8_t *pointer)
 #define CC_DOOMED(depth) \
     if (!CC_TRACING) return depth
 
-/* Column 0 of the row being scanned. */
-CC_INLINE const uint8_t *cc_anchor_row(const cc_scan *scan, int32_t plane)
+/* Where a window's pointer would be at x = 0. It is a number, since that may be outside the band. */
+CC_INLINE uintptr_t cc_anchor_row(const cc_scan *scan, int32_t plane, int32_t bias)
 {
-    return cc_origin(&scan->levels[scan->octave], plane) + (scan->y >> cc_planes[plane].up);
+    uintptr_t row = (uintptr_t)cc_origin(&scan->levels[scan->octave], plane) +
+                    (uintptr_t)((scan->y >> cc_planes[plane].up) + bias);
+    CC_PIN(row);
+    return row;
+}
+
+CC_INLINE const uint8_t *cc_anchor(uintptr_t row, int32_t plane, int32_t x, uintptr_t pitch)
+{
+    return (const uint8_t *)(row + (uintptr_t)(x >> cc_planes[plane].up) * pitch);
 }
