@@ -65,7 +65,7 @@ class Stages(Options, frozen=True):
     detection: Rate = 0.995
     false_positives: Rate = 0.5
     most_stumps: Count = 200  # in a node
-    tries: Count | None = None  # features that a node chooses from
+    tries: Count | None = None  # features that a node chooses from; else all that fit 256 MiB
 
 
 class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
@@ -86,7 +86,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     max_size: Size | None = None
     mirror: bool | None = None
     region: tuple[Span, Span] | None = None  # what features see, in widths and heights of the box
-    normalise: bool = True  # by variance (haar), or by scale and orientation (full-jet)
+    normalise: bool | None = None  # by variance (haar: on), or scale and angle (full-jet: off)
     scan: Scan | None = None
     augmentation: Augmentation | None = None
     grouping: Grouping | None = None

@@ -69,7 +69,7 @@ def default_scan(recipe: Recipe, found: Survey) -> Scan:
         scan = Scan(step=0.16, upper_step=0.12)
     else:  # with no move, the scan itself must come near the object
         scan = Scan(sweeps=4, rungs=8, step=0.08, travel=0)
-    if recipe.features == "haar":
+    if recipe.features != "jet":
         scan = replace(scan, resolution=24)
     bands = math.log2(found.least / scan.resolution) * scan.sweeps
     resolution = found.least / 2 ** (max(0, math.floor(bands + 1e-6)) / scan.sweeps)
@@ -105,7 +105,7 @@ class Effort:
 def effort(recipe: Recipe, corpus: Corpus) -> Effort:
     """Few objects get shallow trees, which cannot learn them by heart."""
     count, soft = len(corpus.objects), recipe.learner == "boost"
-    many = count >= 5000
+    many = count >= 5000 and recipe.features == "jet"  # the others' samples are far larger
     nodes = recipe.nodes or ((400 if many else 300) if soft else 20)
     deepest = 6 if many else 5 if count >= 1500 else 4
     pixels = sum(scene.area for scene in corpus.scenes)

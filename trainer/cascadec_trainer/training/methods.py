@@ -1,11 +1,17 @@
 """The feature family, the learner and the schedule that a recipe names."""
 
+import math
+
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.features.family import Family
+from cascadec_trainer.features.haar import haar_family
+from cascadec_trainer.features.jet import jet_family
 from cascadec_trainer.features.pairs import pair_family
+from cascadec_trainer.learning import adaboost, direct
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.learning.learner import Learner
-from cascadec_trainer.model.parts import Model, Step
+from cascadec_trainer.learning.stumps import CACHE_BYTES, StumpCascade
+from cascadec_trainer.model.parts import Model, Step, Variance
 from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.sampling.samples import cell_type
 from cascadec_trainer.training.chains import Schedule
@@ -14,16 +20,39 @@ from cascadec_trainer.training.framing import box_subunits
 
 _OVERHEAD = 600 << 20  # Python, numba and the sheets being painted
 _BYTES_A_SAMPLE = 200  # besides its cells
+_MOST_HAAR_SIDE = 40  # pixels of an octave's least size; larger boxes could overflow 32 bits
+_STUMP_LEARNERS = {
+    "adaboost": (adaboost.boosted_stumps, adaboost.BITS),
+    "direct": (direct.selected_stumps, direct.BITS),
+}
 
 
 def choose_family(recipe: Recipe, aspect: float, bare: bool) -> Family:
     """Features see a little past the box, unless the data has nothing there to learn from."""
-    span = recipe.region or ((1.0, 1.0) if bare else (1.15, 1.15))
+    assert recipe.scan is not None
+    scan = recipe.scan
+    span = recipe.region or ((1.0, 1.0) if bare or recipe.features == "haar" else (1.15, 1.15))
     width, height = (round(a * b) for a, b in zip(box_subunits(aspect), span, strict=True))
-    return pair_family(width, height)
+    if recipe.features == "jet":
+        return pair_family(width, height)
+    if recipe.features == "full-jet":
+        return jet_family(width, height, bool(recipe.normalise), scan.rungs, scan.rolls)
+    if scan.rolls != (0,):
+        raise CascadecError("Haar features cannot be turned; leave out scan.rolls")
+    if scan.resolution * math.sqrt(math.prod(span)) > _MOST_HAAR_SIDE:
+        raise CascadecError(
+            f"Haar features cover at most {_MOST_HAAR_SIDE} px; lower scan.resolution or region"
+        )
+    return haar_family(width, height, recipe.normalise is not False)
 
 
 def choose_learner(recipe: Recipe, effort: Effort) -> Learner:
+    if recipe.learner != "boost":
+        goals = recipe.stages
+        rates = (goals.detection, goals.false_positives)
+        return StumpCascade(
+            *_STUMP_LEARNERS[recipe.learner], *rates, goals.most_stumps, goals.tries
+        )
     rule = recipe.boosting
     return SoftCascade(
         effort.depths, rule.tries, rule.drawn, rule.shrinkage, rule.haste, effort.cull
@@ -33,11 +62,14 @@ def choose_learner(recipe: Recipe, effort: Effort) -> Learner:
 def make_schedule(
     recipe: Recipe, effort: Effort, family: Family, frame: Model, memory: int | None
 ) -> Schedule:
-    _check_memory(effort, frame, memory)
+    _check_memory(effort, frame, memory, 0 if recipe.learner == "boost" else CACHE_BYTES)
     normalisers: dict[int, tuple[Step, ...]] = {0: family.opening}
     moves = {}
     if recipe.learner == "boost":
         moves = dict(recipe.boosting.moves)
+        for index in moves:  # the norm holds the window's area, which a move may change
+            again = tuple(step for step in family.opening if isinstance(step, Variance))
+            normalisers.setdefault(index, again)
         if family.contrast and (node := recipe.boosting.contrast) is not None:
             for index in {node, *(index for index in moves if index > node)}:
                 normalisers[index] = (*normalisers.get(index, ()), family.contrast)
@@ -45,10 +77,10 @@ def make_schedule(
     return Schedule(*sizes, recipe.false_goal, moves, normalisers)
 
 
-def _check_memory(effort: Effort, frame: Model, cap: int | None) -> None:
+def _check_memory(effort: Effort, frame: Model, cap: int | None, cache: int) -> None:
     """Samples are all that is large, and are held twice while new ones are joined."""
     each = len(frame.window.cells) * cell_type(frame)().itemsize + _BYTES_A_SAMPLE
-    needed = _OVERHEAD + 2 * each * (effort.positives + effort.negatives)
+    needed = _OVERHEAD + cache + 2 * each * (effort.positives + effort.negatives)
     if cap is not None and needed > cap:
         raise CascadecError(
             f"training needs about {needed >> 20} MiB, over the cap of {cap >> 20} MiB; "

@@ -1,0 +1,1 @@
+"""Other tools' detectors, turned into models."""
