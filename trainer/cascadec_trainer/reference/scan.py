@@ -79,9 +79,8 @@ def exits(program: Program, planes: Planes, windows: States) -> States:
 
 
 def _run(program: Program, planes: Planes, windows: States, wanted: NDArray[np.int64]) -> States:
-    scratch = np.empty((len(wanted), w.FIELDS), np.int64)
     out = np.empty((len(windows) * np.count_nonzero(wanted != _NEVER), w.FIELDS), np.int64)
     count = w.run_branches(
-        program.tables, planes, windows, program.code, program.branches, wanted, scratch, out
+        program.tables, planes, windows, program.code, program.branches, wanted, out
     )
     return out[:count].copy()

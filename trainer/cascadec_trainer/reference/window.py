@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cascadec_trainer.model.geometry import MATRIX_BITS
 from cascadec_trainer.model.parts import PLAIN_NORM
-from cascadec_trainer.reference.kernel import inline_kernel, lean_kernel, widen
+from cascadec_trainer.reference.kernel import inline_kernel, kernel, lean_kernel, widen
 from cascadec_trainer.reference.planes import Planes
 from cascadec_trainer.reference.program import (
     BILINEAR,
@@ -28,6 +28,7 @@ from cascadec_trainer.reference.program import (
 
 State = NDArray[np.int64]
 States = NDArray[np.int64]
+Indices = NDArray[np.int64]
 
 # ANCHOR indexes the windows that a scan started from. DEPTH counts the steps of BRANCH's chain
 # that the window passed, and ALIVE says whether those were all.
@@ -36,6 +37,7 @@ FIELDS = 14
     OCTAVE, ANCHOR_X, ANCHOR_Y, X, Y, SIZE, ROLL, MIRROR, NORM, SCORE, ANCHOR, BRANCH, DEPTH, ALIVE
 ) = range(FIELDS)  # fmt: skip
 
+_BATCH = 256  # windows that take each step together
 MOVE_LIMIT = 2047  # subunits
 ASSUMED_DEVIATION = 32 * 16
 LOW_32 = 0xFFFFFFFF
@@ -53,8 +55,9 @@ def _placement(tables: Tables, w: State) -> int:
 
 @inline_kernel
 def _centre(tables: Tables, planes: Planes, w: State, plane: int) -> int:
-    up = tables.planes[plane, 0]
-    return planes.origins[w[OCTAVE], plane] + (w[Y] >> up) * planes.pitch + (w[X] >> up)
+    up = tables.planes[np.uint64(plane), 0]
+    origin = planes.origins[np.uint64(w[OCTAVE]), np.uint64(plane)]
+    return origin + (w[Y] >> up) * planes.pitch + (w[X] >> up)
 
 
 @inline_kernel
@@ -98,7 +101,8 @@ def _feature(tables: Tables, planes: Planes, w: State, code: Code, at: int) -> i
 @inline_kernel
 def _leaf(tables: Tables, planes: Planes, w: State, code: Code, tree: int) -> int:
     """Where in `code` the outputs lie of the leaf that the window reaches."""
-    depth, plane, norm = code[tree + 1], code[tree + 3], w[NORM]
+    u = np.uint64  # unsigned indices spare numba its test for counting from the end
+    depth, plane, norm = code[u(tree + 1)], code[u(tree + 3)], w[NORM]
     node = 0
     if plane == GENERAL:
         for _ in range(depth):
@@ -106,9 +110,8 @@ def _leaf(tables: Tables, planes: Planes, w: State, code: Code, tree: int) -> in
             value = _feature(tables, planes, w, code, tree + code[test])
             node = 2 * node + 1 + (PLAIN_NORM * value >= code[test + 2] * norm)
     else:
-        # Unsigned indices spare numba its test for counting from the end.
-        u, pixels = np.uint64, planes.pixels
-        centre, offsets = _centre(tables, planes, w, plane), planes.offsets[_placement(tables, w)]
+        pixels, offsets = planes.pixels, planes.offsets[u(_placement(tables, w))]
+        centre = _centre(tables, planes, w, plane)
         for _ in range(depth):
             test = tree + 4 + 3 * node
             a = pixels[u(centre + offsets[u(code[u(test)])])]
@@ -116,7 +119,7 @@ def _leaf(tables: Tables, planes: Planes, w: State, code: Code, tree: int) -> in
             value = widen(a) - widen(b)
             node = 2 * node + 1 + (PLAIN_NORM * value >= code[u(test + 2)] * norm)
     tests = (1 << depth) - 1
-    return tree + 4 + 3 * tests + (node - tests) * code[tree + 2]
+    return tree + 4 + 3 * tests + (node - tests) * code[u(tree + 2)]
 
 
 @inline_kernel
@@ -209,28 +212,38 @@ def _steer(tables: Tables, planes: Planes, w: State, code: Code, at: int) -> Non
         _reshape(tables, w, 0 if rolling else change, change if rolling else 0)
 
 
-@inline_kernel
-def _run_chain(tables: Tables, planes: Planes, w: State, code: Code, at: int) -> None:
-    depth, alive = 0, True
-    while alive and code[at] != END:
-        kind = code[at]
-        if kind == NODE:
-            score, tree = 0 if code[at + 2] else w[SCORE], at + 5
-            for _ in range(code[at + 4]):
-                score += code[_leaf(tables, planes, w, code, tree)]
-                tree += code[tree]
-            w[SCORE], alive = score, score >= code[at + 3]
-        elif kind == MOVE:
-            _move(tables, planes, w, code, at + 2)
-        elif kind == CONTRAST:
-            _contrast(tables, planes, w, code, at + 2)
-        elif kind == VARIANCE:
-            alive = _variance(tables, planes, w, code, at + 2)
-        else:
-            _steer(tables, planes, w, code, at + 2)
-        depth += alive
-        at += code[at + 1]
-    w[DEPTH], w[ALIVE] = depth, alive
+@lean_kernel
+def _run_chain(
+    tables: Tables, planes: Planes, states: States, live: Indices, count: int, code: Code, at: int
+) -> None:
+    """Takes the windows live[:count] through a chain, all of them one step at a time.
+
+    A tree is a chain of dependent loads, which the processor overlaps only between windows.
+    """
+    depth = 0
+    while count and code[at] != END:
+        kind, kept = code[at], 0
+        for i in range(count):
+            w, alive = states[np.uint64(live[i])], True
+            if kind == NODE:
+                score, tree = 0 if code[at + 2] else w[SCORE], at + 5
+                for _ in range(code[at + 4]):
+                    score += code[np.uint64(_leaf(tables, planes, w, code, tree))]
+                    tree += code[tree]
+                w[SCORE], alive = score, score >= code[at + 3]
+            elif kind == MOVE:
+                _move(tables, planes, w, code, at + 2)
+            elif kind == CONTRAST:
+                _contrast(tables, planes, w, code, at + 2)
+            elif kind == VARIANCE:
+                alive = _variance(tables, planes, w, code, at + 2)
+            else:
+                _steer(tables, planes, w, code, at + 2)
+            w[DEPTH], w[ALIVE], live[np.uint64(kept)] = depth, 0, live[i]
+            kept += alive
+        count, depth, at = kept, depth + 1, at + code[at + 1]
+    for i in range(count):
+        states[live[i], DEPTH], states[live[i], ALIVE] = depth, 1
 
 
 @inline_kernel
@@ -239,14 +252,15 @@ def _copy(source: State, target: State) -> None:
         target[field] = source[field]
 
 
-@lean_kernel
+@kernel
 def run_chain(tables: Tables, planes: Planes, states: States, code: Code) -> None:
     """Takes each window through one chain, in place."""
-    for w in states:
-        _run_chain(tables, planes, w, code, 0)
+    for start in range(0, len(states), _BATCH):
+        live = np.arange(start, min(start + _BATCH, len(states)))
+        _run_chain(tables, planes, states, live, len(live), code, widen(0))
 
 
-@lean_kernel
+@kernel
 def run_branches(
     tables: Tables,
     planes: Planes,
@@ -254,29 +268,36 @@ def run_branches(
     code: Code,
     branches: NDArray[np.int64],
     wanted: NDArray[np.int64],
-    scratch: States,
     out: States,
 ) -> int:
     """Takes each anchor through the cascade tree. Returns how many states it put in `out`.
 
     A state is kept as it leaves a branch if ALIVE is at least `wanted[branch]`.
     """
-    count = 0
-    for anchor in anchors:
+    batches = np.empty((len(branches), _BATCH, FIELDS), np.int64)
+    entered, live = np.empty(len(branches), np.int64), np.empty(_BATCH, np.int64)
+    kept = 0
+    for start in range(0, len(anchors), _BATCH):
         for branch in range(len(branches)):
-            w, parent = scratch[branch], branches[branch, 1]
-            if parent >= 0 and not scratch[parent, ALIVE]:
-                w[ALIVE] = 0
-                continue
-            _copy(anchor if parent < 0 else scratch[parent], w)
-            w[BRANCH] = branch
-            w[MIRROR] ^= branches[branch, 2]
-            w[ROLL] = _clamp(w[ROLL] + branches[branch, 3], 0, tables.rolls - 1)
-            _run_chain(tables, planes, w, code, branches[branch, 0])
-            if w[ALIVE] >= wanted[branch]:
-                _copy(w, out[count])
-                count += 1
-    return count
+            states, parent, count = batches[branch], branches[branch, 1], widen(0)
+            offered = anchors[start : start + _BATCH]
+            if parent >= 0:
+                offered = batches[parent, : entered[parent]]
+            for i in range(len(offered)):
+                if parent < 0 or offered[i, ALIVE]:
+                    w = states[count]
+                    _copy(offered[i], w)
+                    w[BRANCH], live[count] = branch, count
+                    w[MIRROR] ^= branches[branch, 2]
+                    w[ROLL] = _clamp(w[ROLL] + branches[branch, 3], 0, tables.rolls - 1)
+                    count += 1
+            entered[branch] = count
+            _run_chain(tables, planes, states, live, count, code, branches[branch, 0])
+            for i in range(count):
+                if states[i, ALIVE] >= wanted[branch]:
+                    _copy(states[i], out[kept])
+                    kept += 1
+    return kept
 
 
 @lean_kernel

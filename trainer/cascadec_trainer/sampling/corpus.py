@@ -41,9 +41,14 @@ _BATCH_A_THREAD = 16
 @dataclass(frozen=True)
 class Scene:
     picture: int
-    area: int
+    height: int
+    width: int
     boxes: NDArray[np.float64]  # x, y, width, height, 1 if it is to be ignored, and label
     held: bool
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,8 @@ def load_corpus(
             for i, (cutouts, scene) in zip(indices, workers.threads(decode, indices), strict=True):
                 rows += [(store.add(pixels), i, *row, held[i]) for pixels, row in cutouts]
                 if scene:
-                    scenes.append(Scene(store.add(scene[0]), scene[0].size, scene[1], held[i]))
+                    height, width = scene[0].shape
+                    scenes.append(Scene(store.add(scene[0]), height, width, scene[1], held[i]))
                     store.digest.update(scene[1].tobytes() + held[i].tobytes())
             objects.append(np.array(rows, OBJECT))
             advance(len(indices))

@@ -21,6 +21,7 @@ from cascadec_trainer.sampling.scenery import HEIGHT, WIDTH, Scenery
 
 # A window that overlaps an object by more than this is not a negative. Hits count from 0.5.
 MOST_OVERLAP = 0.3
+SCANS_A_SHEET = 2  # painting costs as much as scanning, and a mirror image is free
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,15 @@ def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequenc
     windows = sheet_anchors(model.window, model.sweeps)
     parts, passed = [], 0
     for scenery in sheets:
-        planes = build_planes(program, paint(scenery.sheet))
-        states = survivors(program, planes, windows, model.leaves)
-        states = states[clear_of(window_boxes(model.window, states), scenery.boxes)]
-        passed += len(states)
-        parts.append(read_samples(program, planes, states[rng.random(len(states)) < keep]))
-    return Haul(joined(parts), len(windows) * len(sheets), passed)
+        image, boxes = paint(scenery.sheet), scenery.boxes.copy()
+        for _ in range(SCANS_A_SHEET):
+            planes = build_planes(program, image)
+            states = survivors(program, planes, windows, model.leaves)
+            states = states[clear_of(window_boxes(model.window, states), boxes)]
+            passed += len(states)
+            parts.append(read_samples(program, planes, states[rng.random(len(states)) < keep]))
+            image, boxes[:, 0] = image[:, ::-1], WIDTH - boxes[:, 0] - boxes[:, 2]
+    return Haul(joined(parts), len(windows) * len(sheets) * SCANS_A_SHEET, passed)
 
 
 @lru_cache(maxsize=2)

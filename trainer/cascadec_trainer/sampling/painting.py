@@ -62,6 +62,15 @@ def _sample(picture: Grey, x: int, y: int, reflect: bool) -> int:
     return (256 - down) * upper + down * lower
 
 
+@inline_kernel
+def _four_pixels(picture: Grey, x: int, y: int, reach: int) -> int:
+    """Where a picture shrinks enough, its four samples need no interpolation."""
+    u = np.uint64
+    left, right = u((x - reach) >> 16), u((x + reach) >> 16)
+    upper, lower = picture[u((y - reach) >> 16)], picture[u((y + reach) >> 16)]
+    return widen(upper[left] + upper[right] + lower[left] + lower[right]) << 14
+
+
 @kernel
 def _paint(
     canvas: Grey, pixels: NDArray[np.uint8], shapes: NDArray[np.int64], strokes: NDArray[np.void]
@@ -80,6 +89,7 @@ def _paint(
         step_x, step_y = int(warp[0, 0]), int(warp[1, 0])
         reach = int(stroke["aperture"] * np.hypot(warp[0, 0], warp[1, 0]))
         reflect, through = stroke["beyond"] == REFLECT, stroke["beyond"] == SHOW_THROUGH
+        coarse, wide, high = reach > 32768, (columns << 16) - reach, (rows << 16) - reach
         state, noise = stroke["seed"], int(stroke["noise"] * 256 * 256 / 104.5)
         for row in range(height):
             line = canvas[top + row, left:]
@@ -89,6 +99,8 @@ def _paint(
                 x, y = x + step_x, y + step_y
                 if through and not (0 <= x + 32768 < columns << 16 and 0 <= y + 32768 < rows << 16):
                     value = widen(line[column]) << 16
+                elif coarse and reach <= x + 32768 < wide and reach <= y + 32768 < high:
+                    value = _four_pixels(picture, x + 32768, y + 32768, reach)
                 elif reach:
                     value = (
                         _sample(picture, x - reach, y - reach, reflect)

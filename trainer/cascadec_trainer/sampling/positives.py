@@ -10,7 +10,7 @@ from cascadec_trainer.model import geometry
 from cascadec_trainer.model.parts import SUBUNITS, UNIT_SIZE, Model
 from cascadec_trainer.recipe import Augmentation
 from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.planes import Planes, build_planes
 from cascadec_trainer.reference.program import Program
 from cascadec_trainer.reference.scan import start_windows, survivors
 from cascadec_trainer.reference.window import States
@@ -69,7 +69,7 @@ def lay_out(
 
     extent = (COLUMNS * tile[0], -(-count // COLUMNS) * tile[1])
     sheet = Sheet(*extent, tuple(pool.corpus.store[i] for i in objects["picture"]), strokes)
-    if objects["bare"].any():
+    if pool.scenes and objects["bare"].any():
         sheet = sheet.over(packed_scenes(rng, pool, None, extent).sheet)
     corner = strokes["rect"][:, :2]
     windows = start_windows(model, 0, size, *(corner + anchor).T)
@@ -87,10 +87,14 @@ def _sides(model: Model) -> NDArray[np.float64]:
 
 def gather(program: Program, mosaic: Mosaic) -> Samples:
     """The mosaic's windows that the model's one chain accepts, as it leaves them."""
-    model = program.model
     planes = build_planes(program, paint(mosaic.sheet))
-    states = survivors(program, planes, mosaic.windows, model.leaves)
-    which = states[:, w.ANCHOR]
+    states = survivors(program, planes, mosaic.windows, program.model.leaves)
+    return read_positives(program, planes, states, mosaic)
+
+
+def read_positives(program: Program, planes: Planes, states: States, mosaic: Mosaic) -> Samples:
+    """Samples for windows that started as the mosaic's."""
+    model, which = program.model, states[:, w.ANCHOR]
     truth = mosaic.truth[which]
 
     window = model.window

@@ -14,7 +14,7 @@ from cascadec_trainer.recipe import Augmentation
 from cascadec_trainer.reference.program import Program, flatten
 from cascadec_trainer.sampling import positives
 from cascadec_trainer.sampling.corpus import UNKNOWN_LABEL, Corpus
-from cascadec_trainer.sampling.negatives import Haul, mine, sheet_anchors
+from cascadec_trainer.sampling.negatives import SCANS_A_SHEET, Haul, mine, sheet_anchors
 from cascadec_trainer.sampling.samples import Samples, joined
 from cascadec_trainer.sampling.scenery import ScenePool, Scenery, close_ups, packed_scenes
 from cascadec_trainer.workers import Workers
@@ -22,7 +22,7 @@ from cascadec_trainer.workers import Workers
 Key = tuple[int, ...]
 
 _SHEETS_A_JOB = 4
-_LEAST_SHEETS = 96  # however many windows pass, negatives come from this many, for variety
+_LEAST_SHEETS = 64  # however many windows pass, negatives come from this many, for variety
 _CLOSE_UP_SHARE = 0.08
 
 
@@ -56,7 +56,7 @@ class Sampler:
 
     @property
     def windows_a_sheet(self) -> int:
-        return len(sheet_anchors(self.frame.window, self.frame.sweeps))
+        return SCANS_A_SHEET * len(sheet_anchors(self.frame.window, self.frame.sweeps))
 
     def program(self, steps: Sequence[Step]) -> Program:
         return flatten(replace(self.frame, chains=(tuple(steps),), branches=(Branch(0),)))

@@ -73,10 +73,8 @@ def joined(parts: Sequence[Samples]) -> Samples:
     return Samples(cells, **{**small, "rows": np.arange(total)})
 
 
-def outputs(
-    model: Model, trees: Sequence[Tree], samples: Samples, workers: Workers = ALONE
-) -> Ints:
-    """[sample, 4]: the trees' sums, by the reference, for which each sample is a one-row frame."""
+def as_frame(model: Model, samples: Samples) -> tuple[Tables, Planes]:
+    """The samples as the reference reads them: a frame in which each is the window on its row."""
     width, wide = samples.cells.shape[1], samples.cells.dtype == np.uint32
     flat: NDArray[Any] = samples.cells.reshape(-1)
     kinds = np.tile([0, WIDE * wide], (len(model.pyramid.planes), 1))
@@ -90,7 +88,15 @@ def outputs(
         np.arange(width, dtype=np.int32)[None],
         width,
     )
-    code = np.array(encode_trees(model, trees, general=wide), np.int32)
+    return tables, planes
+
+
+def outputs(
+    model: Model, trees: Sequence[Tree], samples: Samples, workers: Workers = ALONE
+) -> Ints:
+    """[sample, 4]: the trees' sums, by the reference."""
+    tables, planes = as_frame(model, samples)
+    code = np.array(encode_trees(model, trees, general=samples.cells.dtype == np.uint32), np.int32)
     sums = np.empty((len(samples), 4), np.int64)
 
     def run(part: slice) -> None:

@@ -18,6 +18,8 @@ from cascadec_trainer.sampling.painting import STROKE, Sheet
 
 WIDTH, HEIGHT = 640, 512
 _ZOOMS = (0.6, 1.7)
+_QUARTERS = np.array([0, 0, 0, 0, 90, 180, 270])
+_LEAST_TILE = 24
 _NO_BOXES = np.empty((0, 6))
 
 
@@ -41,8 +43,9 @@ class ScenePool:
         scenes = tuple(scene for scene in corpus.scenes if scene.held == held) or corpus.scenes
         return cls(corpus, scenes, np.cumsum([scene.area for scene in scenes], dtype=np.int64))
 
-    def draw(self, rng: np.random.Generator) -> Scene:
-        return self.scenes[np.searchsorted(self.ends, rng.integers(self.ends[-1]), side="right")]
+    def draw(self, rng: np.random.Generator, count: int) -> list[Scene]:
+        marks = rng.integers(self.ends[-1], size=count)
+        return [self.scenes[i] for i in np.searchsorted(self.ends, marks, side="right")]
 
 
 def packed_scenes(
@@ -52,42 +55,53 @@ def packed_scenes(
     size: tuple[int, int] = (WIDTH, HEIGHT),
 ) -> Scenery:
     """Shelves of scenes, turned and zoomed at random; with no rules, only flipped."""
-    pictures, strokes, boxes = [], [np.empty(0, STROKE)], [_NO_BOXES]
+    count = 16 + int(3 * size[0] * size[1] * len(pool.scenes) / pool.ends[-1])
+    scenes = pool.draw(rng, min(count, size[0] * size[1] // _LEAST_TILE**2 + 64))
+    forward = _scene_warps(rng, len(scenes), plain=0.2 if rules else 1.0)
+    shapes = np.array([(scene.width, scene.height) for scene in scenes], np.float64)
+    extents = np.maximum((np.abs(forward) * shapes[:, None]).max(axis=2), _LEAST_TILE)
+    rects = _shelve(extents.astype(np.int64).tolist(), size)
+    count = len(rects)
+    scenes, forward = scenes[:count], forward[:count]
+    shapes, extents = shapes[:count], extents[:count]
+
+    # A scene larger than its tile shows a random part.
+    slack = np.maximum(extents - rects[:, 2:], 0) * rng.random((count, 2))
+    shifts = np.round(extents / 2 - slack - np.einsum("nij,nj->ni", forward, shapes / 2))
+    backward = np.linalg.inv(forward)
+    strokes = lit_strokes(rng, count, rules or Augmentation(faint=0, lighting=0))
+    strokes["rect"], strokes["warp"][:, :, :2] = rects, backward
+    strokes["warp"][:, :, 2] = -np.einsum("nij,nj->ni", backward, shifts)
+    pictures = tuple(pool.corpus.store[scene.picture] for scene in scenes)
+    boxes = [
+        _moved(scene.boxes, forward[i], shifts[i], rects[i, 2:], rects[i, :2])
+        for i, scene in enumerate(scenes)
+        if len(scene.boxes)
+    ]
+    return Scenery(Sheet(*size, pictures, strokes), np.vstack([_NO_BOXES, *boxes]))
+
+
+def _shelve(extents: list[list[int]], size: tuple[int, int]) -> NDArray[np.int64]:
+    """Rects for as many extents as fill the sheet. A shelf is as high as its first."""
+    rects = []
     left = top = shelf = 0
-    while top < size[1] and pool.scenes:
-        scene = pool.draw(rng)
-        picture = pool.corpus.store[scene.picture]
-        forward = _scene_warp(rng) if rules else np.diag([rng.choice([-1.0, 1.0]), 1.0])
-        centre = np.array(picture.shape[::-1]) / 2
-        extent = np.maximum(2 * np.abs(forward).max(axis=1) * centre[np.abs(forward).argmax(1)], 24)
-        if left == 0:
-            shelf = min(int(extent[1]), size[1] - top)
-        tile = np.array([min(int(extent[0]), size[0] - left), shelf])
-        # A scene larger than its tile shows a random part.
-        slack = np.maximum(extent - tile, 0)
-        shift = np.round(extent / 2 - rng.random(2) * slack - forward @ centre)
-        backward = np.linalg.inv(forward)
-        stroke = lit_strokes(rng, 1, rules or Augmentation(faint=0, lighting=0))
-        stroke["rect"] = left, top, *tile
-        stroke["warp"] = np.column_stack([backward, -backward @ shift])
-        pictures.append(picture)
-        strokes.append(stroke)
-        if len(scene.boxes):
-            boxes.append(_moved(scene.boxes, forward, shift, tile, np.array([left, top])))
-        left += int(tile[0])
-        if left == size[0]:
-            left, top = 0, top + shelf
-    return Scenery(Sheet(*size, tuple(pictures), np.concatenate(strokes)), np.vstack(boxes))
+    for width, height in extents:
+        shelf = shelf if left else min(height, size[1] - top)
+        rects.append((left, top, min(width, size[0] - left), shelf))
+        left, top = (left + width, top) if left + width < size[0] else (0, top + shelf)
+        if top == size[1]:
+            break
+    return np.array(rects, np.int64)
 
 
-def _scene_warp(rng: np.random.Generator) -> NDArray[np.float64]:
-    quarter = rng.choice([0, 0, 0, 0, 0, 90, 180, 270])
-    plain = rng.random() < 0.2  # resampling softens, so some scenes keep their own pixels
-    zoom = 1.0 if plain else math.exp(rng.uniform(*np.log(_ZOOMS)))
-    stretch = 1.0 if plain else math.exp(rng.normal(0, 0.08))
-    angle = quarter + (0.0 if plain else rng.normal(0, 10))
-    shape = np.diag([rng.choice([-stretch, stretch]), 1 / stretch])
-    return zoom * rotations(np.array([angle]))[0] @ shape
+def _scene_warps(rng: np.random.Generator, count: int, plain: float) -> NDArray[np.float64]:
+    """Resampling softens, so the share `plain` keep their own pixels."""
+    warped = rng.random(count) >= plain
+    zoom = np.exp(warped * rng.uniform(*np.log(_ZOOMS), count))
+    stretch = np.exp(warped * rng.normal(0, 0.08, count))
+    angle = warped * (_QUARTERS[rng.integers(len(_QUARTERS), size=count)] + rng.normal(0, 10, count))
+    flip = np.where(rng.random(count) < 0.5, -1, 1)
+    return rotations(angle) * np.column_stack([flip * zoom * stretch, zoom / stretch])[:, None]
 
 
 def _moved(

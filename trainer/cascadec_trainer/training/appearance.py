@@ -49,8 +49,12 @@ def mirror_images_occur(looks: Looks, items: NDArray[np.int64]) -> bool:
     if not others.any():
         return False
     plain, flipped = looks.reshape(len(looks), -1), looks[:, :, ::-1].reshape(len(looks), -1)
-    nearest = [np.where(others, side @ plain.T, -1).max(axis=1) for side in (plain, flipped)]
-    return bool(np.mean(nearest[0] > nearest[1] + 0.002) < 0.62)
+    # Not the very nearest, which is often another picture of the same object.
+    nearest = [
+        np.nanquantile(np.where(others, side @ plain.T, np.nan), 0.95, axis=1)
+        for side in (plain, flipped)
+    ]
+    return bool(np.mean(nearest[0] > nearest[1] + 0.005) < 0.65)
 
 
 def kinds(looks: Looks, count: int) -> tuple[NDArray[np.int64], float]:

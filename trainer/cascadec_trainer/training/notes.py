@@ -25,8 +25,7 @@ def data_notes(
     ]
     windows = 0
     for scene in corpus.scenes:
-        height, width = corpus.store[scene.picture].shape
-        windows += sum(map(len, anchors(frame, width, height)))
+        windows += sum(map(len, anchors(frame, scene.width, scene.height)))
         if windows >= _FEW_WINDOWS:
             break
     else:
