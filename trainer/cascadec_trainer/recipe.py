@@ -17,6 +17,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Rate = Annotated[float, Meta(gt=0, le=1)]
 Depth = Annotated[int, Meta(ge=1, le=8)]
 Size = Annotated[float, Meta(ge=12, le=16384)]
+Weight = Annotated[float, Meta(gt=0, le=1000)]
 Span = Annotated[float, Meta(ge=0.3, le=2)]
 T = TypeVar("T")
 
@@ -43,6 +44,9 @@ class Augmentation(Options, frozen=True):
     stretch: Share = 0.04  # standard deviation of the change of aspect
     shear: Share = 0.02  # likewise
     faint: Share = 0.15  # share of copies whose contrast is cut to between 20% and 60%
+    blurred: Share = 0.1  # share of copies that are out of focus
+    cut: Share = 0.05  # share of copies that an edge of the frame cuts through
+    close_ups: Share = 0.25  # share of mining spent on parts and near misses of the objects
     lighting: Annotated[float, Meta(ge=0, le=4)] = 1.0  # scales changes of gamma, gain and noise
 
 
@@ -55,8 +59,11 @@ class Boosting(Options, frozen=True):
     shrinkage: Rate = 0.6
     haste: Annotated[float, Meta(ge=0, le=100)] = 0.02  # objects worth losing for a tree a window
     cull: Share | None = None  # objects that any node may lose, so that mining keeps its edge
-    moves: tuple[tuple[Index, Count], ...] = ((16, 16),)  # before which node, of how many trees
-    contrast: Index | None = 16  # the node from which thresholds follow the window's contrast
+    moves: tuple[tuple[Index, Count], ...] = (
+        (16, 12),
+        (60, 16),
+    )  # before which node, of how many trees
+    contrast: Index | None = 4  # the node from which thresholds follow the window's contrast
 
 
 class Stages(Options, frozen=True):
@@ -81,6 +88,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     merging: tuple[float, ...] = (1.0,)  # λ; the best of several is chosen
     pilot_nodes: Annotated[int, Meta(ge=1, le=256)] | None = None  # of the cascades to be merged
     balance: Share = 0.0  # 1 draws every 15° of yaw equally often, 0 as the data has them
+    emphasis: dict[str, dict[str, Weight]] = {}  # CSV column: value: how often, against 1
 
     min_size: Size | None = None
     max_size: Size | None = None

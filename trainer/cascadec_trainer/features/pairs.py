@@ -25,7 +25,7 @@ class Pairs:
 def pair_family(
     width: int,
     height: int,
-    planes: tuple[tuple[int, int, int, float], ...] = ((0, 0, 256, 0.3), (1, 0, 144, 0.5)),
+    planes: tuple[tuple[int, int, int, float], ...] = ((0, 0, 256, 0.18), (1, 0, 144, 0.35)),
 ) -> Pairs:
     """Pairs over a region, in subunits, round the window's centre.
 

@@ -12,6 +12,7 @@ from cascadec_trainer.sampling.sampler import resample
 from cascadec_trainer.sampling.samples import Ints, Samples, leaves_reached
 
 SCORE_UNIT = 64  # a score is this many times half the log odds
+_MOST_WEIGHT = 3.3  # times the mean
 _PHANTOM = 2  # samples of each class that every leaf is taken to hold
 
 
@@ -23,7 +24,6 @@ class SoftCascade:
     shrinkage: float
     haste: float  # the share of objects worth losing to save one tree a window
     cull: float  # the share of objects that any node may lose, so that mining keeps its edge
-    softness: float = 0.0
 
     def learn(self, shop: Workshop, contest: Contest, rng: np.random.Generator) -> Learned:
         pos, neg, index = contest.positives, contest.negatives, contest.index
@@ -48,9 +48,8 @@ class SoftCascade:
     def _weights(self, samples: Samples, sign: int) -> NDArray[np.float64]:
         margins = (sign / SCORE_UNIT * samples.score).astype(np.float32)
         weights = np.exp(margins - margins.max()).astype(np.float64) * ~samples.held
-        if self.softness:
-            cap = weights.mean() / self.softness
-            weights = weights / (weights + cap)
+        # Weights level off, so that wrong labels and hopeless samples do not take over.
+        weights /= weights + _MOST_WEIGHT * weights.mean()
         return weights / weights.sum()
 
     def _threshold(self, contest: Contest, true: Ints, false: Ints) -> int:

@@ -56,6 +56,8 @@ def object_strokes(
 
     # From a camera's sharp pixels to the softness of the pyramid's upper octaves.
     strokes["aperture"] = np.where(zoom > 1.2, rng.uniform(0.15, 0.45, count), 0)
+    blurred = rng.random(count) < rules.blurred
+    strokes["aperture"][blurred] = rng.uniform(0.5, 1.0, np.count_nonzero(blurred))
     # A crop's edge must not become the cue, so what lies beyond it varies.
     invented = rng.choice([REPEAT, REFLECT, SHOW_THROUGH], count, p=[0.35, 0.35, 0.3])
     strokes["beyond"] = np.where(objects["bare"], invented, REPEAT)

@@ -14,6 +14,7 @@ STROKE = np.dtype(
     [
         ("rect", np.int64, 4),  # left, top, width and height on the sheet
         ("warp", np.float64, (2, 3)),  # from the rect to the picture, both with corners at (0, 0)
+        ("frame", np.int64, 4),  # left, top, right and bottom margins that repeat their neighbours
         ("aperture", np.float64),  # 0 for one sample a pixel, or the half spacing of four
         ("beyond", np.int64),
         ("gamma", np.float64),
@@ -115,3 +116,15 @@ def _paint(
                 grain = ((state >> 24) + ((state >> 16) & 255) - 255) * noise >> 8
                 lit = tone[np.uint64((value + 32768) >> 16)] + grain
                 line[column] = min(max(lit >> 8, 0), 255)
+        if stroke["frame"].any():
+            _repeat_edges(canvas[top : top + height, left : left + width], stroke["frame"])
+
+
+@inline_kernel
+def _repeat_edges(tile: Grey, margins: NDArray[np.int64]) -> None:
+    """Makes a tile look as the scan sees it where the frame ends within it."""
+    height, width = tile.shape
+    for y in range(height):
+        inside = min(max(y, margins[1]), height - 1 - margins[3])
+        for x in range(width):
+            tile[y, x] = tile[inside, min(max(x, margins[0]), width - 1 - margins[2])]

@@ -66,6 +66,7 @@ def lay_out(
     flips = (sources & 1).astype(np.bool_)
     poses = np.column_stack([centre + 0.5, side, turn])
     strokes = object_strokes(rng, objects, rules, tile, COLUMNS, poses, flips)
+    _cut(rng, strokes["frame"], anchor, tile, model, size, rules.cut)
 
     extent = (COLUMNS * tile[0], -(-count // COLUMNS) * tile[1])
     sheet = Sheet(*extent, tuple(pool.corpus.store[i] for i in objects["picture"]), strokes)
@@ -77,6 +78,23 @@ def lay_out(
     roll = turn + np.where(flips, -1, 1) * np.nan_to_num(objects["roll"])
     truth = np.column_stack([corner + centre, side, turn, roll])
     return Mosaic(sheet, windows, truth, sources, objects["held"])
+
+
+def _cut(
+    rng: np.random.Generator,
+    margins: NDArray[np.int64],
+    anchor: NDArray[np.int64],
+    tile: tuple[int, int],
+    model: Model,
+    size: NDArray[np.int64],
+    share: float,
+) -> None:
+    """Ends the frame on one side of some windows, as near to them as the scan lets it."""
+    insets = np.array([geometry.inset(model.window, i) for i in range(len(model.window.sizes))])
+    room = np.hstack([anchor, np.array(tile) - 1 - anchor]) - np.tile(insets[size], 2)
+    chosen = np.flatnonzero(rng.random(len(size)) < share)
+    edge = rng.integers(4, size=len(chosen))
+    margins[chosen, edge] = np.maximum(room[chosen, edge] - rng.integers(3, size=len(chosen)), 0)
 
 
 def _sides(model: Model) -> NDArray[np.float64]:

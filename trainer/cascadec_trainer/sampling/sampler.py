@@ -23,7 +23,6 @@ Key = tuple[int, ...]
 
 _SHEETS_A_JOB = 4
 _LEAST_SHEETS = 64  # however many windows pass, negatives come from this many, for variety
-_CLOSE_UP_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class Sampler:
         rng = np.random.default_rng([*key, 1])
         sheets = [
             close_ups(rng, self.scenes, self._teaching, self.rules, self.frame.window, self.mirror)
-            if rng.random() < _CLOSE_UP_SHARE
+            if rng.random() < self.rules.close_ups
             else packed_scenes(rng, self.scenes, self.rules)
             for _ in range(_SHEETS_A_JOB)
         ]

@@ -14,7 +14,7 @@ from cascadec_trainer.sampling.augmentation import (
     rotations,
 )
 from cascadec_trainer.sampling.corpus import Corpus, Scene
-from cascadec_trainer.sampling.painting import STROKE, Sheet
+from cascadec_trainer.sampling.painting import Sheet
 
 WIDTH, HEIGHT = 640, 512
 _ZOOMS = (0.6, 1.7)
@@ -99,7 +99,9 @@ def _scene_warps(rng: np.random.Generator, count: int, plain: float) -> NDArray[
     warped = rng.random(count) >= plain
     zoom = np.exp(warped * rng.uniform(*np.log(_ZOOMS), count))
     stretch = np.exp(warped * rng.normal(0, 0.08, count))
-    angle = warped * (_QUARTERS[rng.integers(len(_QUARTERS), size=count)] + rng.normal(0, 10, count))
+    angle = warped * (
+        _QUARTERS[rng.integers(len(_QUARTERS), size=count)] + rng.normal(0, 10, count)
+    )
     flip = np.where(rng.random(count) < 0.5, -1, 1)
     return rotations(angle) * np.column_stack([flip * zoom * stretch, zoom / stretch])[:, None]
 

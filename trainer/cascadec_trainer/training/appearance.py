@@ -18,7 +18,7 @@ def thumbnails(corpus: Corpus, which: NDArray[np.int64], aspect: float) -> Looks
     objects = corpus.objects[which]
     width, height = max(2, round(_SIDE * aspect**0.5)), max(2, round(_SIDE / aspect**0.5))
     poses = np.tile([width / 2, height / 2, _SIDE, 0], (len(objects), 1))
-    still = Augmentation(roll=0, stretch=0, shear=0, faint=0, lighting=0)
+    still = Augmentation(roll=0, stretch=0, shear=0, faint=0, blurred=0, lighting=0)
     rng, flips = np.random.default_rng(0), np.zeros(len(objects), np.bool_)
     strokes = object_strokes(rng, objects, still, (width, height), 1, poses, flips)
     strokes["beyond"] = REPEAT

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.errors import CascadecError
@@ -30,7 +31,7 @@ from cascadec_trainer.training.framing import frame_model, raised
 from cascadec_trainer.training.methods import choose_family, choose_learner, make_schedule
 from cascadec_trainer.training.notes import data_notes, result_note
 from cascadec_trainer.training.usage import features_a_window
-from cascadec_trainer.training.views import split_views
+from cascadec_trainer.training.views import item_weights, split_views
 from cascadec_trainer.workers import Workers, start_workers
 
 _RECALL_SLACK = 0.02  # that a cheaper tree may give up and still be the best of a sweep
@@ -54,12 +55,23 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class Session:
+class Material:
     """The data, read and ready to be learned from."""
 
+    corpus: Corpus
+    found: defaults.Survey
+    emphasis: NDArray[np.float64]  # of each labelled image
+    octaves_skipped: int  # scenes are shrunk by this many, since no object is that small
+    resources: Resources
+    workers: Workers
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Session:
+    material: Material
     recipe: Recipe
     trees: TreeTrainer
-    octaves_skipped: int  # scenes are shrunk by this many, since no object is that small
     notes: tuple[str, ...]
 
     @property
@@ -98,7 +110,7 @@ class Session:
 
     def finish(self, trained: Trained) -> Model:
         """The model for full-sized frames, with all that training has to say."""
-        model = raised(trained.model, self.octaves_skipped)
+        model = raised(trained.model, self.material.octaves_skipped)
         if model.labels == ("object",) and len(self.recipe.labels) == 1:
             model = replace(model, labels=self.recipe.labels)
         result = result_note(trained.model, trained.validation)
@@ -115,6 +127,7 @@ def open_session(
     others = [item for each in backgrounds for item in each.items]
     share = defaults.default_held_out(found) if recipe.held_out is None else recipe.held_out
     held = np.concatenate([hold_out(items, share, recipe.seed) for items in (data.items, others)])
+    emphasis = item_weights(data.items, recipe)
     intake = Intake(found.labels, 3.5 * scan.resolution, 1 << skipped)
     progress = Progress(resources.show_progress)
     with (
@@ -123,12 +136,11 @@ def open_session(
     ):
         corpus = load_corpus(data.items, others, held, intake, scratch, workers, progress)
         _check_corpus(corpus)
-        fingerprint = hashlib.blake2b(
-            corpus.store.digest.digest() + msgspec.msgpack.encode((recipe, found)) + source_digest()
-        )
-        checkpoint = Checkpoint(resources.checkpoints, fingerprint.hexdigest()[:24])
-        recipe = replace(recipe, scan=scan)
-        yield _session(corpus, recipe, found, skipped, resources, workers, checkpoint, progress)
+        material = Material(corpus, found, emphasis, skipped, resources, workers, progress)
+        session = prepare_session(material, replace(recipe, scan=scan))
+        for note in session.notes:
+            progress.say(note)
+        yield session
 
 
 def _check_corpus(corpus: Corpus) -> None:
@@ -141,16 +153,9 @@ def _check_corpus(corpus: Corpus) -> None:
         )
 
 
-def _session(
-    corpus: Corpus,
-    recipe: Recipe,
-    found: defaults.Survey,
-    skipped: int,
-    resources: Resources,
-    workers: Workers,
-    checkpoint: Checkpoint,
-    progress: Progress,
-) -> Session:
+def prepare_session(material: Material, recipe: Recipe) -> Session:
+    """`recipe` has a scan, and differs from the one that read the data at most in how to learn."""
+    corpus, found, workers = material.corpus, material.found, material.workers
     assert recipe.scan is not None
     some = appearance.some_objects(corpus)
     looks = appearance.thumbnails(corpus, some, found.aspect)
@@ -159,26 +164,26 @@ def _session(
         mirror = appearance.mirror_images_occur(looks, corpus.objects["item"][some])
 
     family = choose_family(recipe, found.aspect, bare=bool(corpus.objects["bare"].mean() > 0.5))
-    sizes = (found.least / 2**skipped, found.most / 2**skipped)
+    sizes = (size / 2**material.octaves_skipped for size in (found.least, found.most))
     frame = frame_model(recipe.scan, family, found.aspect, *sizes)
     frame = replace(frame, grouping=recipe.grouping or defaults.default_grouping(recipe))
     effort = defaults.effort(recipe, corpus)
     rules = recipe.augmentation or defaults.default_augmentation(found)
+    inputs = corpus.store.digest.digest() + msgspec.msgpack.encode((recipe, found))
+    fingerprint = hashlib.blake2b(inputs + source_digest())
     grower = Grower(
         Sampler(frame, corpus, rules, mirror, workers),
         Workshop(frame, family.pools, workers),
         choose_learner(recipe, effort),
-        make_schedule(recipe, effort, family, frame, resources.memory),
+        make_schedule(recipe, effort, family, frame, material.resources.memory),
         recipe.seed,
-        checkpoint,
-        progress,
+        Checkpoint(material.resources.checkpoints, fingerprint.hexdigest()[:24]),
+        material.progress,
     )
-    views = split_views(corpus, found.labels, recipe.views, mirror, recipe.balance, found.aspect)
+    views = split_views(corpus, found, recipe, mirror, material.emphasis)
     trees = TreeTrainer(grower, views, found.labels, effort.nodes, effort.pilot_nodes)
     notes = data_notes(corpus, found, frame, mirror, looks if len(views) == 1 else None)
-    for note in notes:
-        progress.say(note)
-    return Session(recipe, trees, skipped, notes)
+    return Session(material, recipe, trees, notes)
 
 
 def train(

@@ -1,14 +1,19 @@
 """Splitting the objects into views: by label, and then by yaw or, without yaw, by their looks."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_trainer.datasets import Item
 from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.sampler import Selection
 from cascadec_trainer.training.appearance import kinds, thumbnails
+from cascadec_trainer.training.defaults import Survey
 
 _BAND = 15  # degrees of yaw that are balanced as one
 
@@ -22,14 +27,16 @@ class View:
 
 
 def split_views(
-    corpus: Corpus, labels: tuple[str, ...], count: int, mirror: bool, balance: float, aspect: float
+    corpus: Corpus, found: Survey, recipe: Recipe, mirror: bool, emphasis: NDArray[np.float64]
 ) -> list[View]:
+    """`emphasis` is a weight for each labelled image."""
+    count, aspect = recipe.views, found.aspect
     views: list[View] = []
-    for label, name in enumerate(labels):
+    for label, name in enumerate(found.labels):
         objects = np.flatnonzero(corpus.objects["label"] == label)
         sources = np.concatenate([2 * objects, 2 * objects + 1]) if mirror else 2 * objects
         yaw = corpus.objects["yaw"][sources >> 1] * np.where(sources & 1, -1, 1)
-        weights = _balancing(yaw, balance)
+        weights = _balancing(yaw, recipe.balance) * emphasis[corpus.objects["item"][sources >> 1]]
         twins = list(range(count))
         if count == 1:
             parts, names = np.zeros(len(sources), np.int64), ["any"]
@@ -52,6 +59,16 @@ def split_views(
             selection = Selection(sources[chosen], weights[chosen])
             views.append(View(names[part], label, selection, first + twins[part]))
     return views
+
+
+def item_weights(items: Sequence[Item], recipe: Recipe) -> NDArray[np.float64]:
+    for column, table in recipe.emphasis.items():
+        if unknown := set(table) - {item.tags.get(column) for item in items}:
+            raise CascadecError(f"emphasis: no image has {min(unknown)!r} in a column {column!r}")
+    tables = recipe.emphasis.items()
+    return np.array(
+        [math.prod(t.get(item.tags.get(column, ""), 1.0) for column, t in tables) for item in items]
+    )
 
 
 def _balancing(yaw: NDArray[np.float64], balance: float) -> NDArray[np.float64]:

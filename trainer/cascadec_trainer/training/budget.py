@@ -1,0 +1,108 @@
+"""Training to fit a board: fewer instructions by a hastier recipe, less flash by cropping."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+from PIL import Image
+
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.cropping import crop, node_depths
+from cascadec_trainer.model.parts import Model, Node
+from cascadec_trainer.recipe import Recipe
+from cascadec_trainer.sampling.painting import paint
+from cascadec_trainer.sampling.scenery import ScenePool, packed_scenes
+from cascadec_trainer.training.pipeline import Session, Trained, prepare_session
+
+_FRAMES = 12
+_MOST_HURRY = 8
+_TRIAL_NODES = 24  # most of a frame's cost lies before this
+_COARSEST_STEP = 0.3
+
+
+@dataclass(frozen=True)
+class Budget:
+    instructions: float | None  # a frame, on average
+    flash: int | None  # bytes
+    count: Callable[[Model, list[Grey]], float]  # measures instructions a frame
+    size: Callable[[Model], int]  # measures flash
+    frame: tuple[int, int] = (320, 240)
+
+
+def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
+    """`trained` if it fits, or else the least hasty model that does."""
+    frames = _frames(session, budget.frame)
+
+    def cost(each: Trained) -> float:
+        return budget.count(session.finish(each), frames)
+
+    trained = _cropped(session, trained, budget)
+    if budget.instructions is None or (least := cost(trained)) <= budget.instructions:
+        return trained
+    for hurry in range(1, _MOST_HURRY + 1):
+        recipe = _hurried(session.recipe, hurry)
+        if session.trees.nodes > 2 * _TRIAL_NODES and hurry < _MOST_HURRY:
+            trial = prepare_session(session.material, replace(recipe, nodes=_TRIAL_NODES))
+            # Its last node rejects everything, so that no time goes on hits.
+            if budget.count(session.finish(_closed(trial.train())), frames) > budget.instructions:
+                continue
+        hasty = prepare_session(session.material, recipe)
+        trained = _cropped(hasty, hasty.train(), budget)
+        least = min(least, cost(trained))
+        if least <= budget.instructions:
+            return _noted(trained, f"{least:,.0f} instructions a frame took a hastier recipe")
+    raise CascadecError(
+        f"no model fits {budget.instructions:,.0f} instructions a frame; the least was "
+        f"{least:,.0f}. A smaller frame or a larger --min-size costs less"
+    )
+
+
+def _hurried(recipe: Recipe, hurry: int) -> Recipe:
+    assert recipe.scan is not None
+    scan, stretch = recipe.scan, 1.12**hurry
+    step, upper = (
+        min(_COARSEST_STEP, s * stretch) for s in (scan.step, scan.upper_step or scan.step)
+    )
+    return replace(
+        recipe,
+        scan=replace(scan, step=step, upper_step=upper),
+        boosting=replace(recipe.boosting, haste=recipe.boosting.haste * 1.6**hurry),
+    )
+
+
+def _closed(trained: Trained) -> Trained:
+    model = trained.model
+    chains = list(model.chains)
+    for leaf in model.leaves:
+        chains[model.branches[leaf].chain] += (Node((), threshold=1, fresh=True),)
+    return Trained(replace(model, chains=tuple(chains)), trained.validation)
+
+
+def _cropped(session: Session, trained: Trained, budget: Budget) -> Trained:
+    def size(depth: int) -> int:
+        return budget.size(session.finish(Trained(crop(trained.model, depth), trained.validation)))
+
+    full = max(node_depths(trained.model))
+    if budget.flash is None or size(full) <= budget.flash:
+        return trained
+    depth = bisect_left(range(1, full), budget.flash + 1, key=size)
+    if depth == 0:
+        raise CascadecError(f"no model fits {budget.flash:,} bytes; the least is {size(1):,}")
+    cropped = session.calibrated(crop(trained.model, depth))
+    return _noted(cropped, f"cropped to {depth} nodes to fit {budget.flash:,} bytes of flash")
+
+
+def _noted(trained: Trained, note: str) -> Trained:
+    return Trained(replace(trained.model, notes=(*trained.model.notes, note)), trained.validation)
+
+
+def _frames(session: Session, size: tuple[int, int]) -> list[Grey]:
+    """Held-out scenes, as a camera of this size would deliver them."""
+    material, rng = session.material, np.random.default_rng(session.recipe.seed)
+    pool, zoom = ScenePool.of(material.corpus, held=True), 1 << material.octaves_skipped
+    small = (-(-size[0] // zoom), -(-size[1] // zoom))
+    sheets = (paint(packed_scenes(rng, pool, None, small).sheet) for _ in range(_FRAMES))
+    return [np.asarray(Image.fromarray(sheet).resize(size)) for sheet in sheets]
