@@ -11,7 +11,7 @@ import jinja2
 
 from cascadec_codegen.plan.front import MOST_TREES, NO_EXIT
 from cascadec_codegen.plan.routines import RunContrast, RunSteer, RunVariance
-from cascadec_codegen.plan.whole import SLICE, Plan, make_plan
+from cascadec_codegen.plan.whole import PATCH_AFTER, SLICE, Plan, make_plan
 from cascadec_codegen.sources import check_prefix, with_includes, with_prefix
 from cascadec_codegen.targets import Target
 from cascadec_trainer.errors import CascadecError
@@ -29,6 +29,7 @@ _TEMPLATES = {
     "cc_front.h": "front.h.j2",
 }
 _HANDWRITTEN = {"cc_rows.h": "rows/rows.h", "cc_runtime.h": "core/runtime.h"}
+_FEWEST_UNROLLED, _MOST_UNROLLED = 600, 2000  # tests, in all copies
 _WIDTH = 92  # of a table's text, before it is indented
 
 
@@ -58,13 +59,20 @@ def render(
 
 
 def default_unroll(model: Model, target: Target | None) -> int:
-    """As many trees as have about 2,000 tests in all their copies: some 36 KiB of Thumb."""
-    if target is not None and target.name in ("host", "aarch64"):
-        return MOST_TREES
-    roots = [model.chains[branch.chain] for branch in model.branches if branch.parent < 0]
+    """As many trees as add about half to the flash that the model's trees take, within limits.
+
+    An unrolled test takes about 20 bytes of Thumb, and a packed one 4.
+    """
+    if target is not None and ("-mavx2" in target.flags or target.name == "aarch64"):
+        return MOST_TREES  # their first nodes are tables, and flash is not short
+    tests = [
+        [len(tree.features) for step in chain for tree in getattr(step, "trees", ())]
+        for chain in model.chains
+    ]
+    allowed = min(max(sum(map(sum, tests)) // 12, _FEWEST_UNROLLED), _MOST_UNROLLED)
+    roots = [tests[branch.chain] for branch in model.branches if branch.parent < 0]
     copies = len({sweep.size for sweep in model.sweeps})
-    tests = [[len(t.features) for s in root for t in getattr(s, "trees", ())] for root in roots]
-    return max(n for n in range(25) if copies * sum(sum(root[:n]) for root in tests) <= 2000)
+    return max(n for n in range(25) if copies * sum(sum(root[:n]) for root in roots) <= allowed)
 
 
 def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
@@ -93,6 +101,7 @@ def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
             sorted(range(8), key=lambda lane: not lanes >> lane & 1) for lanes in range(256)
         ],
         "slice": SLICE,
+        "patch_after": PATCH_AFTER,
         "no_exit": NO_EXIT,
     }
 

@@ -14,7 +14,7 @@ from cascadec_trainer.model.parts import Model, Node
 MOST_SCORE = (1 << 15) - 2
 MOST_SPREAD = (1 << 14) - 1
 NO_EXIT = -(1 << 15)
-MOST_TREES = 64
+MOST_TREES = 48
 
 
 class Leaf(NamedTuple):
@@ -37,7 +37,7 @@ class FrontTree:
     pruned: Leaf | Fork
     step: int
     least: int  # NO_EXIT if no window can leave here
-    first: int  # where it starts in Front.values
+    first: int  # where it starts in Entrance.table
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,6 @@ class Front:
     @property
     def views(self) -> list[int]:
         return sorted({tree.view for tree in self.trees})
-
-    @property
-    def values(self) -> list[int]:
-        """For each tree a spare, its thresholds and its leaves; then spares for a vector's load."""
-        rows = ((0, *(t.threshold for t in x.pairs.tests), *x.pairs.leaves) for x in self.trees)
-        return [value for row in rows for value in row] + [0] * 8
 
 
 @dataclass(frozen=True)
@@ -70,12 +64,20 @@ class Entrance:
 
     @property
     def table(self) -> list[int]:
-        """Indexed as Front.values: for each tree its tests' first pixels, then their second."""
+        """The trees, as cc_front_tree describes them."""
         table: list[int] = []
         for tree in self.front.trees:
-            for cells in zip(*(test[:2] for test in tree.pairs.tests), strict=True):
-                table += [0, *(self.offsets[cell] - self.lowest[tree.view] for cell in cells)]
-        return table + [0] * 8
+            *sides, thresholds = zip(*tree.pairs.tests, strict=True)
+            for cells in sides:
+                table += _lesser_last([self.offsets[c] - self.lowest[tree.view] for c in cells])
+            table += _lesser_last([*thresholds, *tree.pairs.leaves])
+        return table
+
+
+def _lesser_last(heap: list[int]) -> list[int]:
+    """A spare, so that the root is node 1, and then each level of a heap in reverse."""
+    levels = (heap[(1 << i) - 1 : (2 << i) - 1] for i in range(len(heap).bit_length()))
+    return [0, *(value for level in levels for value in reversed(level))]
 
 
 def take_front(
@@ -102,7 +104,7 @@ def take_front(
             pruned = _prune(tree, 0, least - high, False)
             trees.append(FrontTree(layout.view_of[tree.plane], tree, pruned, steps, least, first))
             high += max(tree.leaves)
-            first += 2 << tree.depth
+            first += 4 << tree.depth
         low, steps = max(low, min(step.threshold, high)), steps + 1
     return Front(chain, steps, tuple(trees))
 

@@ -31,7 +31,7 @@ class Form(NamedTuple):
         small = (
             shape is not None and shape.direct and shape.cell_bytes == shape.threshold_bytes == 1
         )
-        return small and self.kind != "nodes"
+        return small and self.kind != "nodes" and self.least == "int16_t"
 
 
 class GeneralTree(NamedTuple):
@@ -126,7 +126,9 @@ class Store:
             leaves = [tree.leaves[i : i + outputs] for i in range(0, len(tree.leaves), outputs)]
             record: list[object] = [*leasts[index : index + 1], self.layout.view_of[tree.plane]]
             records.append([*record, packed] if shape.direct else [*record, packed, leaves])
-        return Form(kind, outputs, shape, normed, leaf, narrowest(leasts, bits=16)), records
+        # Room for the sum of a vector of leaves on either side.
+        least = narrowest((abs(least) + 2048 for least in leasts), bits=16)
+        return Form(kind, outputs, shape, normed, leaf, least), records
 
     def _general(self, tree: Tree) -> GeneralTree:
         first_test = self.add_tests(zip(tree.features, tree.thresholds, strict=True))

@@ -16,6 +16,8 @@ from cascadec_trainer.model import geometry
 from cascadec_trainer.model.parts import PLAIN_NORM, Contrast, Model, Sweep, Variance
 
 SLICE = 96  # the most anchors that one cc_drain takes
+PATCH_AFTER = 16  # nodes; a window that passes so many tends to pass many more
+_MOST_PATCH = 512  # bytes of stack
 _MOST_DEVIATION = 2040  # 16ths of a grey level: half black and half white
 
 
@@ -42,7 +44,7 @@ class Placements:
     rows: list[int]  # by placement; 0 for one that cannot be reached
     matrices: list[list[int]]
     offsets: list[list[int]]  # [row, column]
-    first_columns: list[int]  # by view
+    first_columns: list[int]  # by view, and then their number
 
     @property
     def reach(self) -> int:
@@ -65,6 +67,16 @@ class Plan:
     @property
     def forms(self) -> list[Form]:
         return list(dict.fromkeys(run.form for run in self.store.runs))
+
+    @property
+    def patch_run(self) -> int:
+        """In a run of more nodes than this, copying out every cell is likely to pay."""
+        return PATCH_AFTER + len(self.placements.offsets[0]) // 4
+
+    @property
+    def patching(self) -> set[Form]:
+        fits = len(self.placements.offsets[0]) <= _MOST_PATCH
+        return {run.form for run in self.store.runs if fits and len(run.trees) > self.patch_run}
 
 
 def make_plan(model: Model, front_trees: int) -> Plan:
@@ -141,13 +153,13 @@ def _placements(store: Store, reached: list[int], offsets: NDArray[np.int64]) ->
     cells: list[int] = []
     first_columns = []
     for view in range(len(store.layout.views)):
-        first_columns.append(len(cells) if view in store.columns else 0)
+        first_columns.append(len(cells))
         cells += store.columns.get(view, ())
     table = offsets[reached][:, cells].tolist() if cells else [[0]] * len(reached)
     rows = np.zeros(len(offsets), np.int64)
     rows[reached] = range(len(reached))
     matrices = geometry.matrices(store.model.window)[reached]
-    return Placements(rows.tolist(), matrices.tolist(), table, first_columns)
+    return Placements(rows.tolist(), matrices.tolist(), table, [*first_columns, len(cells)])
 
 
 def _types(store: Store, placements: Placements) -> dict[str, str]:

@@ -1,15 +1,20 @@
 /* Storing rows into bands, with their edges repeated. */
 
-/* Repeats the edge pixels of row y, which are already in the band. */
-CC_INLINE void cc_pad_row(const cc_band *band, int32_t y, int32_t width)
+/* Repeats a pixel `count` times, `step` bytes apart. */
+CC_INLINE void cc_repeat_edge(uint8_t *edge, int32_t count, int32_t step)
 {
-    uint8_t *const first = band->origin + y, *const last = first + (width - 1) * CC_PITCH;
-    const uint8_t left = *first, right = *last;
-    for (int32_t at = band->left * -CC_PITCH; at != 0; at += CC_PITCH) {
-        first[at] = left;
+    const uint8_t pixel = *edge;
+    for (; count >= 8; count -= 8) {
+        CC_REPEAT(8, *(edge += step) = pixel);
     }
-    for (int32_t at = band->right * CC_PITCH; at != 0; at -= CC_PITCH) {
-        last[at] = right;
+    if (count & 4) {
+        CC_REPEAT(4, *(edge += step) = pixel);
+    }
+    if (count & 2) {
+        CC_REPEAT(2, *(edge += step) = pixel);
+    }
+    if (count & 1) {
+        edge[step] = pixel;
     }
 }
 
@@ -52,7 +57,8 @@ CC_INLINE void cc_store_row(const cc_scan *scan, const cc_level *level, int32_t 
             } else {
                 cc_scatter_row(band->origin + y, line, width);
             }
-            cc_pad_row(band, y, width);
+            cc_repeat_edge(band->origin + y, band->left, -CC_PITCH);
+            cc_repeat_edge(band->origin + y + (width - 1) * CC_PITCH, band->right, CC_PITCH);
         }
         cc_trace_row((int32_t)(level - scan->levels), kind.blurs, kind.kind, y, -band->left,
                      band->left + width + band->right,

@@ -1,14 +1,18 @@
-/* One window through eight packed trees at once, a tree to each lane of 16 bits. */
+/* One window through eight packed trees at once, a tree to each lane of 16 bits.
+ * pairs_scalar.h says what each operation does. */
+
+#define CC_FEWEST_ABREAST 4 /* fewer trees take fewer instructions one by one */
 
 /* All that a window reads, as offsets from one address. */
 typedef struct {
     const uint8_t *pixels;
     const cc_offset *offsets;
     uint16_t centres[CC_PLANES];
-    int16x8_t scale;
+    int16_t scale;
 } cc_abreast;
 
 typedef struct {
+    const uint8_t *bytes;
     uint16x8_t at, centre, column;
 } cc_walkers;
 
@@ -27,50 +31,78 @@ CC_INLINE int cc_line_up(cc_abreast *lanes, const cc_window *w)
     }
     lanes->pixels = (const uint8_t *)lowest;
     lanes->offsets = cc_offsets[w->placement];
-    lanes->scale = vdupq_n_s16((int16_t)-cc_min(w->norm, INT16_MAX));
+    lanes->scale = (int16_t)-cc_min(w->norm, INT16_MAX);
     return highest - lowest <= UINT16_MAX - CC_REACH && w->norm <= INT16_MAX;
 }
 
-/* `plane` is the first tree's, and there are `left` trees. Spare lanes repeat the first. */
-CC_INLINE cc_walkers cc_set_off(const cc_abreast *lanes, const uint8_t *plane, size_t size,
-                                int32_t left)
+CC_INLINE uint16x8_t cc_tree_offsets(size_t size, int32_t left)
 {
-    cc_walkers walkers;
-    walkers.at =
-        vmulq_m_n_u16(vdupq_n_u16(0), vidupq_n_u16(0, 1), (uint16_t)size, vctp16q((uint32_t)left));
-    const uint16x8_t planes = vldrbq_gather_offset_u16(plane, walkers.at);
-    walkers.centre = vldrhq_gather_shifted_offset_u16(lanes->centres, planes);
-    walkers.column = vldrhq_gather_shifted_offset_u16(cc_first_columns, planes);
-    return walkers;
+    return vmulq_n_u16(viwdupq_n_u16(0, (uint32_t)left, 1), (uint16_t)size);
 }
 
-CC_INLINE uint16x8_t cc_lane_pixels(const cc_abreast *lanes, const cc_walkers *walkers,
-                                    const uint8_t *cells)
+CC_INLINE void cc_set_off(cc_walkers *walkers, const cc_abreast *lanes, const uint8_t *bytes,
+                          size_t size, int32_t left)
 {
-    const uint16x8_t cell = vldrbq_gather_offset_u16(cells, walkers->at) + walkers->column;
-    const uint16x8_t offset = vldrhq_gather_shifted_offset_u16((const uint16_t *)lanes->offsets, cell);
+    walkers->bytes = bytes;
+    walkers->at = cc_tree_offsets(size, left);
+    const uint16x8_t planes = vldrbq_gather_offset_u16(bytes - 1, walkers->at);
+    walkers->centre = vldrhq_gather_shifted_offset_u16(lanes->centres, planes);
+    walkers->column = vldrhq_gather_shifted_offset_u16(cc_first_columns, planes);
+}
+
+CC_INLINE uint16x8_t cc_lane_bytes(const cc_walkers *walkers, int32_t slot)
+{
+    return vldrbq_gather_offset_u16(walkers->bytes + slot, walkers->at);
+}
+
+CC_INLINE int16x8_t cc_lane_signed_bytes(const cc_walkers *walkers, int32_t slot)
+{
+    return vldrbq_gather_offset_s16((const int8_t *)walkers->bytes + slot, walkers->at);
+}
+
+CC_INLINE uint16x8_t cc_lane_pixels(const cc_walkers *walkers, const cc_abreast *lanes, int32_t slot)
+{
+    const uint16x8_t offset = vldrhq_gather_shifted_offset_u16(
+        (const uint16_t *)lanes->offsets, cc_lane_bytes(walkers, slot) + walkers->column);
     return vldrbq_gather_offset_u16(lanes->pixels, offset + walkers->centre);
 }
 
-CC_INLINE int16x8_t cc_lane_bytes(const cc_walkers *walkers, const uint8_t *field)
+CC_INLINE void cc_test_abreast(cc_walkers *walkers, const cc_abreast *lanes, int32_t a, int32_t b,
+                               int32_t threshold, int32_t height, int normed)
 {
-    return vldrbq_gather_offset_s16((const int8_t *)field, walkers->at);
+    const uint16x8_t first = cc_lane_pixels(walkers, lanes, a);
+    int16x8_t excess = vreinterpretq_s16_u16(first - cc_lane_pixels(walkers, lanes, b));
+    if (normed) {
+        /* Adds the high half of twice the product. */
+        const int16x8_t shifted = vshlq_n_s16(cc_lane_signed_bytes(walkers, threshold), 7);
+        excess = vqdmlahq_n_s16(excess, shifted, lanes->scale);
+    } else {
+        excess -= vreinterpretq_s16_u16(cc_lane_bytes(walkers, threshold));
+    }
+    const uint16x8_t fails = vshrq_n_u16(vreinterpretq_u16_s16(excess), 15);
+    walkers->at = vmlaq_n_u16(walkers->at, fails, (uint16_t)((1 << height) - 1));
 }
 
-/* `a`, `b` and `threshold` are the fields of the first tree's first test on this level. */
-CC_INLINE void cc_test_abreast(const cc_abreast *lanes, cc_walkers *walkers, const uint8_t *a,
-                               const uint8_t *b, const uint8_t *threshold, int32_t height,
-                               int normed)
+CC_INLINE int32_t cc_sum_abreast(const cc_walkers *walkers, int32_t leaf, int32_t left)
 {
-    const uint16x8_t first = cc_lane_pixels(lanes, walkers, a);
-    const uint16x8_t second = cc_lane_pixels(lanes, walkers, b);
-    const uint16x8_t limit = vldrbq_gather_offset_u16(threshold, walkers->at);
-    mve_pred16_t fails;
-    if (normed) {
-        const int16x8_t scaled = vmulhq_s16(vreinterpretq_s16_u16(limit << 8), lanes->scale);
-        fails = vcmpltq_s16(scaled, vreinterpretq_s16_u16(second - first));
-    } else {
-        fails = vcmphiq_u16(second + limit, first);
-    }
-    walkers->at = vaddq_m_n_u16(walkers->at, walkers->at, (uint16_t)((1 << height) - 1), fails);
+    return vaddvq_p_s16(cc_lane_signed_bytes(walkers, leaf), vctp16q((uint32_t)left));
+}
+
+/* The planner leaves room round every `least`, so that a saturated score decides as the true one. */
+CC_INLINE int32_t cc_add_abreast(int32_t *score, const cc_walkers *walkers, int32_t leaf,
+                                 const int16_t *least, size_t size, int32_t left)
+{
+    int16x8_t sums = cc_lane_signed_bytes(walkers, leaf);
+    int16_t running[4 + 8];
+    running[0] = running[1] = running[2] = running[3] = 0;
+    vstrhq_s16(running + 4, sums);
+    vstrhq_s16(running + 4, sums += vldrhq_s16(running + 3));
+    vstrhq_s16(running + 4, sums += vldrhq_s16(running + 2));
+    vstrhq_s16(running + 4, sums += vldrhq_s16(running));
+    const int16x8_t needed = vqsubq_n_s16(vldrhq_gather_offset_s16(least, cc_tree_offsets(size, left)),
+                                          (int16_t)cc_clamp(*score, INT16_MIN, INT16_MAX));
+    const int32_t real = cc_min(left, 8);
+    const int32_t passed = __builtin_ctz(vcmpltq_s16(sums, needed) | 1u << 2 * real) / 2;
+    *score += running[4 + cc_min(passed, real - 1)];
+    return passed;
 }

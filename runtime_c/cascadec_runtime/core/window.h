@@ -60,7 +60,7 @@ CC_INLINE void cc_place_view(cc_window *w, int32_t index)
         const int32_t up = cc_planes[plane].up, element = cc_is_integral(plane) ? 4 : 1;
         w->views[plane].centre =
             cc_origin(w->level, plane) + ((w->x >> up) * CC_PITCH + (w->y >> up)) * element;
-        w->views[plane].offsets = &cc_offsets[w->placement][cc_first_columns[plane]];
+        w->views[plane].offsets = cc_offsets[w->placement] + cc_first_columns[plane];
     }
 }
 

@@ -4,17 +4,23 @@
  * generated code with constant offsets. The breadth-first form takes all the windows of a slice
  * through one tree before the next, in vector lanes and without branches. */
 
+/* The address of the row being scanned, plus `bias`. A number, since it may be outside the band. */
+CC_INLINE uintptr_t cc_anchor_row(const cc_scan *scan, int32_t plane, int32_t bias)
+{
+    uintptr_t row = (uintptr_t)cc_origin(&scan->levels[scan->octave], plane) +
+                    (uintptr_t)((scan->y >> cc_planes[plane].up) + bias);
+    CC_PIN(row);
+    return row;
+}
+
 #if defined(CASCADEC_PORTABLE) || !defined(__GNUC__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #define CC_BREADTH_FIRST 0
 #elif defined(__ARM_FEATURE_MVE)
 #define CC_BREADTH_FIRST 1
 #include "gather_helium.h"
-#elif defined(__AVX2__) && defined(TRY_AVX2)
+#elif (defined(__x86_64__) && defined(__AVX2__)) || (defined(__aarch64__) && defined(__ARM_NEON))
 #define CC_BREADTH_FIRST 1
-#include "gather_avx2.h"
-#elif defined(__x86_64__) || defined(__aarch64__)
-#define CC_BREADTH_FIRST 1
-#include "gather_scalar.h"
+#include "gather_registers.h"
 #else
 #define CC_BREADTH_FIRST 0
 #endif

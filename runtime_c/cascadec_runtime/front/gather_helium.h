@@ -1,70 +1,68 @@
-/* Eight lanes of 16 bits with Helium's gathers. gather_scalar.h says what each operation does. */
+/* Eight lanes of 16 bits with Helium's gathers. gather_registers.h says what each operation does. */
 
 #define CC_GATHER_LANES 8
 
-typedef int16_t cc_entry;
-typedef int16x8_t cc_ints;
+typedef uint16x8_t cc_ints;
+typedef int16x8_t cc_shorts;
 
-#define CC_INDICES(values) vreinterpretq_u16_s16(values)
-
-CC_INLINE cc_ints cc_entries(const cc_entry *entries)
+CC_INLINE cc_ints cc_entries(const int16_t *entries)
 {
-    return vldrhq_s16(entries);
+    return vldrhq_u16((const uint16_t *)entries);
 }
 
-CC_INLINE int32_t cc_lane(cc_ints values, int32_t lane)
+CC_INLINE cc_ints cc_lookup(const int16_t *table, cc_ints indices)
 {
-    return values[lane];
+    return vldrhq_gather_shifted_offset_u16((const uint16_t *)table, indices);
 }
 
-CC_INLINE void cc_enlist(cc_entry *places, cc_entry *scores, int32_t first, int32_t step,
+CC_INLINE void cc_enlist(int16_t *places, int16_t *scores, int32_t first, int32_t step,
                          int32_t count)
 {
-    const cc_ints lanes = vreinterpretq_s16_u16(vidupq_n_u16(0, 1));
-    const cc_ints all = vmlasq_n_s16(lanes, vdupq_n_s16((int16_t)step), (int16_t)first);
-    vstrhq_s16(places, vpselq_s16(all, vdupq_n_s16(0), vctp16q((uint32_t)count)));
+    const cc_ints lanes = viwdupq_n_u16(0, (uint32_t)count, 1);
+    vstrhq_u16((uint16_t *)places, vmlaq_n_u16(vdupq_n_u16((uint16_t)first), lanes, (uint16_t)step));
     vstrhq_s16(scores, vdupq_n_s16(0));
 }
 
-CC_INLINE cc_ints cc_columns(cc_ints places, int32_t phase, int32_t up)
+CC_INLINE void cc_columns(cc_ints *columns, uintptr_t row, const int16_t *places, int32_t up)
 {
-    return vmulq_n_s16(vshlq_r_s16(vaddq_n_s16(places, (int16_t)phase), -up), CC_PITCH);
+    (void)row;
+    *columns = vmulq_n_u16(vshlq_r_u16(cc_entries(places), -up), CC_PITCH);
 }
 
-CC_INLINE cc_ints cc_root(void)
+CC_INLINE cc_ints cc_pixels(uintptr_t row, cc_ints columns, const cc_ints *nodes,
+                            const int16_t *offsets, int root)
 {
-    return vdupq_n_s16(1);
+    if (root) {
+        return vldrbq_gather_offset_u16((const uint8_t *)(row + (uint16_t)offsets[1]), columns);
+    }
+    return vldrbq_gather_offset_u16((const uint8_t *)row, columns + cc_lookup(offsets, *nodes));
 }
 
-CC_INLINE cc_ints cc_lookup(const int16_t *table, cc_ints node, int32_t level)
+CC_INLINE void cc_descend_lanes(cc_ints *nodes, uintptr_t row, const cc_ints *columns,
+                                const int16_t *tree, size_t leaves, int root)
 {
-    return level == 0 ? vdupq_n_s16(table[1])
-                      : vldrhq_gather_shifted_offset_s16(table, CC_INDICES(node));
+    const cc_ints difference = cc_pixels(row, *columns, nodes, tree, root) -
+                               cc_pixels(row, *columns, nodes, tree + leaves, root);
+    const cc_ints excess = root ? vsubq_n_u16(difference, (uint16_t)tree[2 * leaves + 1])
+                                : difference - cc_lookup(tree + 2 * leaves, *nodes);
+    *nodes = vsriq_n_u16(root ? vdupq_n_u16(2) : *nodes + *nodes, excess, 15);
 }
 
-CC_INLINE cc_ints cc_pixels(const uint8_t *row, cc_ints columns, cc_ints offsets)
+CC_INLINE cc_shorts cc_add_leaves(const int16_t *scores, const int16_t *values, const cc_ints *nodes)
 {
-    return vreinterpretq_s16_u16(
-        vldrbq_gather_offset_u16(row, CC_INDICES(vaddq_s16(columns, offsets))));
+    return vreinterpretq_s16_u16(cc_entries(scores) + cc_lookup(values, *nodes));
 }
 
-CC_INLINE cc_ints cc_child(cc_ints node, cc_ints a, cc_ints b, cc_ints threshold)
-{
-    const cc_ints short_by = vsubq_s16(vsubq_s16(a, b), threshold);
-    return vaddq_s16(vaddq_n_s16(vaddq_s16(node, node), 1), vshrq_n_s16(short_by, 15));
-}
-
-CC_INLINE int32_t cc_keep(cc_entry *places, cc_entry *scores, cc_ints place, cc_ints score,
-                          int32_t least, int32_t count)
+CC_INLINE size_t cc_keep(int16_t *places, int16_t *scores, size_t kept, size_t from,
+                         cc_shorts score, int32_t least, size_t count)
 {
     /* One sum gives the passing lanes as bits, and above them their number. */
     static const uint16_t tallies[8] = {257, 258, 260, 264, 272, 288, 320, 384};
-    const mve_pred16_t passes = vcmpgeq_m_n_s16(score, (int16_t)least, vctp16q((uint32_t)count));
-    const uint32_t tally = vaddvq_p_u16(vldrhq_u16(tallies), passes);
-    const uint16x8_t order = vldrbq_u16(cc_lane_orders[tally & 255]);
-    vstrhq_s16(places, place);
-    vstrhq_s16(scores, score);
-    vstrhq_s16(places, vldrhq_gather_shifted_offset_s16(places, order));
-    vstrhq_s16(scores, vldrhq_gather_shifted_offset_s16(scores, order));
-    return (int32_t)(tally >> 8);
+    const uint32_t tally = vaddvq_p_u16(vldrhq_z_u16(tallies, vctp16q(count)),
+                                        vcmpgeq_n_s16(score, (int16_t)least));
+    const cc_ints order = vldrbq_u16(cc_lane_orders[tally & 255]);
+    vstrhq_s16(scores + from, score);
+    vstrhq_u16((uint16_t *)places + kept, cc_lookup(places + from, order));
+    vstrhq_u16((uint16_t *)scores + kept, cc_lookup(scores + from, order));
+    return kept + (tally >> 8);
 }

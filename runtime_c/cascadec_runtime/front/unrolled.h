@@ -15,15 +15,6 @@
 #define CC_DOOMED(depth) \
     if (!CC_TRACING) return depth
 
-/* Where a window's pointer would be at x = 0. It is a number, since that may be outside the band. */
-CC_INLINE uintptr_t cc_anchor_row(const cc_scan *scan, int32_t plane, int32_t bias)
-{
-    uintptr_t row = (uintptr_t)cc_origin(&scan->levels[scan->octave], plane) +
-                    (uintptr_t)((scan->y >> cc_planes[plane].up) + bias);
-    CC_PIN(row);
-    return row;
-}
-
 CC_INLINE const uint8_t *cc_anchor(uintptr_t row, int32_t plane, int32_t x, uintptr_t pitch)
 {
     return (const uint8_t *)(row + (uintptr_t)(x >> cc_planes[plane].up) * pitch);
