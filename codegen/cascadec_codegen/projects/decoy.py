@@ -1,0 +1,76 @@
+"""A small picture that a model takes for its object, found by climbing the model's own score.
+
+A cascade rejects nearly all of an arbitrary picture in its first trees, which would leave the rest
+untested. A model file holds no photograph to use instead.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_codegen.verification.cases import ALL_BOXES, blotches
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model import geometry
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.reference import window as w
+from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.scan import anchors, exits
+
+_LEAST_ROUNDS = 10  # so that the picture has a margin, and is still found when tinted or magnified
+_MOST_ROUNDS = 150
+_DABS = 200  # a round
+_LEVEL = 8  # greys are multiples of it, so that RGB565 keeps them apart
+_STEP = 1 << 32  # passing a step counts for more than any score
+
+
+def find_decoy(reference: Reference, frame: tuple[int, int]) -> Grey:
+    """No larger than the frame. If the search fails, the picture that came nearest."""
+    model, random = reference.model, np.random.default_rng(0)
+    width, height = map(min, _sides(model), frame)
+    picture = blotches(random, height, width) // 32 * np.uint8(_LEVEL) + np.uint8(96)
+    chunks = list(anchors(model, width, height))
+    if not chunks:
+        return picture
+    windows = np.vstack(chunks)
+    above = np.array([_steps(model, model.path(b)[:-1]) for b in range(len(model.branches))])
+
+    def progress(candidate: Grey) -> int:
+        """How far the best windows get, as many as a box needs."""
+        ends = exits(reference.program, build_planes(reference.program, candidate), windows)
+        reached = (above[ends[:, w.BRANCH]] + ends[:, w.DEPTH]) * _STEP + ends[:, w.SCORE]
+        return int(np.sort(reached)[-model.grouping.least_members :].sum())
+
+    best = progress(picture)
+    for rounds in range(1, _MOST_ROUNDS + 1):
+        for _ in range(_DABS):
+            candidate = _dabbed(picture, random)
+            if (reached := progress(candidate)) >= best:
+                picture, best = candidate, reached
+        if rounds >= _LEAST_ROUNDS and reference.detect(picture, ALL_BOXES):
+            break
+    return picture
+
+
+def _sides(model: Model) -> tuple[int, int]:
+    """Half as large again as the smallest box that is scanned for."""
+    starts = [(sweep.first_octave, sweep.size) for sweep in model.sweeps]
+    octave, size = min(starts, default=(0, 0))
+    width, height = (
+        3 * (side << octave) // 32 + 1 for side in geometry.box_sides(model.window, size)
+    )
+    return width, height
+
+
+def _steps(model: Model, branches: tuple[int, ...]) -> int:
+    return sum(len(model.chains[model.branches[branch].chain]) for branch in branches)
+
+
+def _dabbed(picture: Grey, random: np.random.Generator) -> NDArray[np.uint8]:
+    """The picture with one rectangle lighter or darker."""
+    spans = []
+    for side in picture.shape:
+        centre, reach = random.integers(side), random.integers(1, side // 6 + 2)
+        spans.append(slice(max(centre - reach // 2, 0), centre + (reach + 1) // 2))
+    result = picture.astype(np.int16)
+    result[tuple(spans)] += _LEVEL * random.integers(-5, 6)
+    return result.clip(0, 256 - _LEVEL).astype(np.uint8)

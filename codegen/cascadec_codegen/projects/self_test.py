@@ -1,0 +1,74 @@
+"""The scenes of a project's self-test, and what the reference finds in them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_codegen.projects.decoy import find_decoy
+from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.detection import Detection
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.reference.formats import Format, to_grey
+
+ROOM = 3  # boxes that a scene checks of those found, and of those supplied for pose
+
+
+@dataclass(frozen=True)
+class Scene:
+    width: int
+    height: int
+    format: Format
+    zoom: int  # each pixel of the picture covers 2 ** zoom on a side
+    found: list[Detection]  # the best, with no final threshold
+    supplied: list[Detection]  # with their poses
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    picture: Grey
+    scenes: list[Scene]
+    room: int = ROOM
+
+
+def make_self_test(model: Model, frame: tuple[int, int]) -> SelfTest:
+    """No scene is larger than the frame, so the frame's workspace serves."""
+    reference = Reference(model)
+    picture = find_decoy(reference, frame)
+    tall, wide = picture.shape
+
+    def scene(width: int, height: int, format: Format, zoom: int) -> Scene:
+        width, height = min(width, frame[0]), min(height, frame[1])
+        grey = to_grey(scene_pixels(picture, width, height, format, zoom), format)
+        supplied = []
+        if (boxes := some_boxes(model, height, width)) is not None:
+            poses = reference.pose(grey, boxes[:ROOM])
+            rows = np.hstack([boxes[:ROOM], np.zeros((ROOM, 5), np.int64), poses])
+            supplied = [Detection(*row) for row in rows.tolist()]
+        return Scene(
+            width, height, format, zoom, reference.detect(grey, ALL_BOXES)[:ROOM], supplied
+        )
+
+    scenes = [scene(wide + format, tall, format, 0) for format in Format]
+    scenes += [scene(3 * wide + 1, 2 * tall + 1, Format.GREY, zoom) for zoom in (0, 1)]
+    return SelfTest(picture, scenes)
+
+
+def scene_pixels(
+    picture: Grey, width: int, height: int, format: Format, zoom: int
+) -> NDArray[np.uint8]:
+    """The rows that cc_test_row makes: the picture repeated, and tinted so that order matters."""
+    y, x = np.indices((height, width)) >> zoom
+    grey = picture[y % picture.shape[0], x % picture.shape[1]]
+    if format == Format.GREY:
+        return grey
+    if format in (Format.YUYV, Format.UYVY):
+        channels = [grey, ~grey]
+    elif format in (Format.RGB565_LE, Format.RGB565_BE):
+        channels = [grey << 3 & 0xE0 | grey >> 4, grey & 0xF8 | grey >> 5]
+    else:
+        channels = [grey, grey, grey >> 1]
+    backwards = format in (Format.UYVY, Format.RGB565_BE, Format.BGR888)
+    return np.dstack(channels[::-1] if backwards else channels)
