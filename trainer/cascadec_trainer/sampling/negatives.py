@@ -28,7 +28,7 @@ SCANS_A_SHEET = 2  # painting costs as much as scanning, and a mirror image is f
 class Haul:
     samples: Samples
     windows: int  # scanned
-    passed: int  # accepted by the model, away from every box; `samples` is a share of these
+    passed: int  # accepted by the model, away from every box, as estimated from `samples`
 
 
 def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequence[int]) -> Haul:
@@ -40,12 +40,14 @@ def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequenc
         image, boxes = paint(scenery.sheet), scenery.boxes.copy()
         for _ in range(SCANS_A_SHEET):
             planes = build_planes(program, image)
-            states = survivors(program, planes, windows, model.leaves)
+            # Thinning before the scan keeps the same share as after it, for far less work.
+            tried = windows if keep >= 1 else windows[rng.random(len(windows)) < keep]
+            states = survivors(program, planes, tried, model.leaves)
             states = states[clear_of(window_boxes(model.window, states), boxes)]
             passed += len(states)
-            parts.append(read_samples(program, planes, states[rng.random(len(states)) < keep]))
+            parts.append(read_samples(program, planes, states))
             image, boxes[:, 0] = image[:, ::-1], WIDTH - boxes[:, 0] - boxes[:, 2]
-    return Haul(joined(parts), len(windows) * len(sheets) * SCANS_A_SHEET, passed)
+    return Haul(joined(parts), len(windows) * len(sheets) * SCANS_A_SHEET, round(passed / keep))
 
 
 @lru_cache(maxsize=2)
