@@ -1,0 +1,34 @@
+"""What both methods learn from, and how they keep their unfinished work."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from cascadec_trainer.learning.learner import Workshop
+from cascadec_trainer.pose.examples import Examples, Prepare
+from cascadec_trainer.progress import Progress
+from cascadec_trainer.training.checkpoint import Checkpoint
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Course:
+    shop: Workshop
+    prepare: Prepare
+    examples: Examples  # as `prepare` leaves them
+    seed: int
+    checkpoint: Checkpoint
+    progress: Progress
+
+    def resume(self, kind: type[T]) -> list[T]:
+        """The parts that an earlier run finished."""
+        saved = self.checkpoint.load("pose")
+        parts = msgspec.msgpack.decode(saved["parts"].tobytes()) if saved else []
+        return [msgspec.convert(part, kind) for part in parts]
+
+    def keep(self, parts: list[T]) -> None:
+        packed = np.frombuffer(msgspec.msgpack.encode(parts), np.uint8)
+        self.checkpoint.save("pose", {"parts": packed})

@@ -1,0 +1,127 @@
+"""Measuring pose against labelled angles."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_trainer.datasets import Box, Item
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.evaluation import Found, evaluate
+from cascadec_trainer.evaluation.framing import as_squares, overlap
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.detection import Detection
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.pose.angles import AXES, PER_DEGREE, Angles, box_angles
+from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.workers import ALONE, Workers
+
+
+@dataclass(frozen=True)
+class AxisError:
+    """Of estimate less label, in degrees."""
+
+    count: int
+    absolute: float  # the mean of its size
+    mean: float
+    spread: float  # its standard deviation
+
+
+@dataclass(frozen=True)
+class PoseErrors:
+    """A row for each labelled box that has a yaw."""
+
+    truth: Angles
+    estimates: Angles  # NaN for an object that was not found, and for an angle the model lacks
+
+    @property
+    def errors(self) -> Angles:
+        return (self.estimates - self.truth + 180) % 360 - 180
+
+    @property
+    def found(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.estimates[:, 0])
+
+    def axes(self) -> dict[str, AxisError]:
+        """Those of yaw, pitch and roll that were both labelled and estimated."""
+        columns = (column[~np.isnan(column)] for column in self.errors.T)
+        return {
+            axis: AxisError(len(e), float(np.abs(e).mean()), float(e.mean()), float(e.std()))
+            for axis, e in zip(AXES, columns, strict=True)
+            if len(e)
+        }
+
+
+def posed_boxes(boxes: Sequence[Box]) -> list[Box]:
+    return [box for box in boxes if not box.ignore and box.yaw is not None]
+
+
+def pixel_boxes(boxes: Sequence[Box]) -> NDArray[np.int64]:
+    """Rows of x, y, width and height, as a caller would pass them."""
+    rows = np.array([(box.x, box.y, box.w, box.h) for box in boxes]).reshape(-1, 4)
+    return np.maximum(np.round(rows), (-np.inf, -np.inf, 1, 1)).astype(np.int64)
+
+
+def evaluate_pose(
+    model: Model,
+    items: Sequence[Item],
+    workers: Workers = ALONE,
+    *,
+    labelled_boxes: bool = False,
+    detect: Callable[[Grey], Sequence[Detection]] | None = None,
+) -> PoseErrors:
+    """Pose from the model's own boxes; from the labelled ones if asked, or if it has no detector.
+
+    `detect` stands in for the reference, to use another engine or threshold.
+    """
+    if model.pose is None:
+        raise CascadecError("the model has no pose")
+    items = [item for item in items if posed_boxes(item.boxes)]
+    if not items:
+        raise CascadecError("no box has a yaw to measure pose against")
+    reference = Reference(model)
+    if model.branches and not labelled_boxes:
+        find = detect or reference.detect
+        detections = workers.threads(lambda item: find(item.load()), items)
+        return score_detections(model, [item.boxes for item in items], detections)
+
+    def estimate(item: Item) -> NDArray[np.int64]:
+        try:
+            return reference.pose(item.load(), pixel_boxes(posed_boxes(item.boxes)))
+        except CascadecError as error:
+            raise CascadecError(f"{item.name}: {error}") from error
+
+    truth = box_angles(box for item in items for box in posed_boxes(item.boxes))
+    return PoseErrors(truth, _degrees(model, np.vstack(workers.threads(estimate, items))))
+
+
+def score_detections(
+    model: Model, truth: Sequence[Sequence[Box]], detections: Sequence[Sequence[Detection]]
+) -> PoseErrors:
+    """For detections already made, one entry an image. They are matched as `evaluate` does."""
+    several = len(model.labels) > 1
+    found = [
+        [Found(*d[:5], model.labels[d.label] if several else "") for d in some]
+        for some in detections
+    ]
+    boxes, estimates = [], []
+    for outcome in evaluate(truth, found).outcomes:
+        box = truth[outcome.image][outcome.index]
+        if box.yaw is not None:
+            tied = [d for d in detections[outcome.image] if d.score == outcome.score]
+            boxes.append(box)
+            estimates.append(_nearest(box, tied) if tied else (np.nan,) * 3)
+    return PoseErrors(box_angles(boxes), _degrees(model, np.array(estimates).reshape(-1, 3)))
+
+
+def _nearest(box: Box, detections: list[Detection]) -> tuple[float, ...]:
+    squares = as_squares(np.array([(box.x, box.y, box.w, box.h), *(d[:4] for d in detections)]))
+    best = detections[int(overlap(squares[:1], squares[1:]).argmax())]
+    return best.yaw, best.pitch, best.roll
+
+
+def _degrees(model: Model, hundredths: NDArray[np.number]) -> Angles:
+    degrees = hundredths.astype(np.float64) / PER_DEGREE
+    degrees[:, len(model.pose.gains) if model.pose else 0 :] = np.nan
+    return degrees

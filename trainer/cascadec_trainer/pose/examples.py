@@ -1,0 +1,120 @@
+"""Samples with their angles, on the windows that pose will be given at run time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from cascadec_trainer.model.parts import Contrast, Model, Move, Pose, PoseTrees
+from cascadec_trainer.pose.angles import AXES, Angles, flipped, turned
+from cascadec_trainer.pose.options import PoseRecipe
+from cascadec_trainer.recipe import Augmentation
+from cascadec_trainer.reference import window as w
+from cascadec_trainer.reference.planes import Planes, build_planes
+from cascadec_trainer.reference.pose import PoseProgram, flatten_pose, prepared
+from cascadec_trainer.reference.program import Program, flatten
+from cascadec_trainer.reference.scan import exits
+from cascadec_trainer.reference.window import States
+from cascadec_trainer.sampling import positives
+from cascadec_trainer.sampling.corpus import Corpus
+from cascadec_trainer.sampling.painting import paint
+from cascadec_trainer.sampling.sampler import resample
+from cascadec_trainer.sampling.samples import Samples, joined
+from cascadec_trainer.sampling.scenery import ScenePool
+from cascadec_trainer.workers import Workers
+
+Prepare = tuple[Move | Contrast, ...]
+
+_BAND = 15  # degrees that are balanced as one
+_RAREST = 0.01  # a band with a smaller share of the objects is boosted no further
+
+
+@dataclass(frozen=True)
+class Examples:
+    samples: Samples
+    angles: Angles
+
+
+def object_angles(corpus: Corpus) -> Angles:
+    return np.column_stack([corpus.objects[axis] for axis in AXES])
+
+
+def balancing(angles: Angles, strength: float) -> NDArray[np.float64]:
+    """How often to draw each object: more for a rare yaw or pitch, and never with no yaw."""
+    weights = np.where(np.isnan(angles[:, 0]), 0.0, 1.0)
+    for sizes in (np.abs(angles[:, 0]), angles[:, 1] + _BAND / 2):
+        _, bands, counts = np.unique(
+            np.nan_to_num(sizes) // _BAND, return_inverse=True, return_counts=True
+        )
+        weights *= np.maximum(counts[bands] / len(angles), _RAREST) ** -strength
+    return weights
+
+
+@dataclass(frozen=True)
+class Supply:
+    """The same key always gives the same examples."""
+
+    frame: Model
+    detector: Model | None
+    corpus: Corpus
+    recipe: PoseRecipe
+    rules: Augmentation
+    workers: Workers
+
+    def draw(self, prepare: Prepare, count: int, key: int) -> Examples:
+        """About `count` copies of the objects, after the steps of `prepare`."""
+        recipe, rng = self.recipe, np.random.default_rng([self.recipe.seed, key])
+        labels = object_angles(self.corpus)
+        objects = resample(rng, balancing(labels, recipe.balance), count)
+        sources = rng.permutation(2 * objects + np.arange(count) % 2 * recipe.mirror)
+
+        program, scenes = flatten(self.frame), ScenePool.of(self.corpus, held=False)
+        steps = flatten_pose(self.frame, Pose(prepare, PoseTrees(()), (), ()))
+        detector = flatten(replace(self.detector, pose=None)) if self.detector else None
+        widest = max(program, detector or program, key=positives.tile_size)
+
+        def jobs() -> Iterator[tuple[object, ...]]:
+            for start in range(0, count, positives.PER_SHEET):
+                some = sources[start : start + positives.PER_SHEET]
+                mosaic = positives.lay_out(rng, widest, scenes, some, self.rules, recipe.jitter)
+                yield program, steps, detector, mosaic, recipe.missed
+
+        samples = joined(self.workers.jobs(_gather, jobs()))
+        angles = flipped(labels[samples.source >> 1], samples.source & 1 == 1)
+        return Examples(samples, turned(angles, samples.turn))
+
+
+def _gather(
+    program: Program,
+    steps: PoseProgram,
+    detector: Program | None,
+    mosaic: positives.Mosaic,
+    missed: float,
+) -> Samples:
+    image, windows = paint(mosaic.sheet), mosaic.windows.copy()
+    if detector:
+        windows[:, w.ROLL] = detector.model.window.rolls.index(0)
+        windows = _as_detected(detector, build_planes(detector, image), windows, missed)
+    planes = build_planes(program, image)
+    states = prepared(steps, program.tables, planes, windows, mirror=0)
+    return positives.read_positives(program, planes, states, mosaic)
+
+
+def _as_detected(detector: Program, planes: Planes, windows: States, missed: float) -> States:
+    """Each window as the leaf with the best score leaves it.
+
+    Of those that no leaf accepts, the share `missed` are taken from where they got furthest.
+    """
+    model = detector.model
+    states = exits(detector, planes, windows)
+    lengths = [len(model.chains[branch.chain]) for branch in model.branches]
+    before = np.array([sum(lengths[i] for i in model.path(b)[:-1]) for b in range(len(lengths))])
+    biases = np.array([branch.bias for branch in model.branches])
+    branch, anchor = states[:, w.BRANCH], states[:, w.ANCHOR]
+    hit = np.isin(branch, model.leaves) & (states[:, w.ALIVE] == 1)
+    merit = np.where(hit, states[:, w.SCORE] + biases[branch], before[branch] + states[:, w.DEPTH])
+    order = np.lexsort([-merit, ~hit, anchor])
+    best = order[np.unique(anchor[order], return_index=True)[1]]
+    return states[best[hit[best] | (anchor[best] < missed * len(windows))]]

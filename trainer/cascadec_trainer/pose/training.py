@@ -1,0 +1,156 @@
+"""Training pose, from a dataset to a model."""
+
+import hashlib
+import math
+import tempfile
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from cascadec_trainer.datasets import Dataset
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.learning.learner import Workshop
+from cascadec_trainer.learning.regression import Regression, learn_move
+from cascadec_trainer.model.geometry import box_sides
+from cascadec_trainer.model.parts import Model, PoseArray
+from cascadec_trainer.model.validation import MAX_ANGLE, validate
+from cascadec_trainer.pose.angles import AXES, PER_DEGREE, box_angles
+from cascadec_trainer.pose.array import MOST_DEGREES, train_array
+from cascadec_trainer.pose.attaching import POSE_NOTE, attach_pose
+from cascadec_trainer.pose.course import Course
+from cascadec_trainer.pose.examples import Examples, Prepare, Supply, object_angles
+from cascadec_trainer.pose.framing import detector_frame, free_frame
+from cascadec_trainer.pose.grid import fit_grid
+from cascadec_trainer.pose.options import PoseRecipe
+from cascadec_trainer.pose.regression import train_trees
+from cascadec_trainer.progress import Progress
+from cascadec_trainer.recipe import Augmentation, Recipe
+from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
+from cascadec_trainer.training.checkpoint import Checkpoint, source_digest
+from cascadec_trainer.training.defaults import survey
+from cascadec_trainer.training.pipeline import Resources
+from cascadec_trainer.workers import Workers, start_workers
+
+_STORED_SIDE = 84  # pixels that an object keeps, unless the detector's window needs more
+_MOVE_RULE = Regression(5, 100, 12_000, 0.5)
+_MOVE_SAMPLES = 30_000
+_FEWEST_EXAMPLES = 50
+_BYTES_A_SAMPLE = 1600  # its cells twice, while they are joined, and its leaves and errors
+_OVERHEAD = 600 << 20
+
+
+def train_pose(
+    data: Dataset,
+    recipe: PoseRecipe = PoseRecipe(),  # noqa: B008
+    resources: Resources = Resources(),  # noqa: B008
+    detector: Model | None = None,
+    backgrounds: Sequence[Dataset] = (),
+) -> Model:
+    """The detector with pose attached or, with no detector, a model for the caller's boxes.
+
+    `backgrounds` are painted round objects that were cut out tightly.
+    """
+    if detector is not None and not detector.branches:
+        raise CascadecError("the model to train pose for has no detector")
+    found = survey(data, Recipe(labels=recipe.labels))
+    _check_labels(data, found.labels, recipe)
+    if recipe.samples is None:
+        recipe = replace(recipe, samples=min(max(20 * found.count, 20_000), 300_000))
+    _check_memory(recipe, resources.memory)
+    largest = math.sqrt(math.prod(box_sides(detector.window, -1))) / 16 if detector else 0
+    intake = Intake(found.labels, max(_STORED_SIDE, 1.75 * largest))
+    others = [item for each in backgrounds for item in each.items]
+    held = np.zeros(len(data.items) + len(others), np.bool_)
+    progress = Progress(resources.show_progress)
+    with (
+        tempfile.TemporaryFile() as scratch,
+        start_workers(resources.workers, resources.cluster) as workers,
+    ):
+        corpus = load_corpus(data.items, others, held, intake, scratch, workers, progress)
+        inputs = msgspec.msgpack.encode((recipe, found, detector))
+        fingerprint = hashlib.blake2b(corpus.store.digest.digest() + inputs + source_digest())
+        checkpoint = Checkpoint(resources.checkpoints, fingerprint.hexdigest()[:24])
+        return learn_pose(corpus, found.aspect, recipe, detector, workers, checkpoint, progress)
+
+
+def _check_labels(data: Dataset, labels: tuple[str, ...], recipe: PoseRecipe) -> None:
+    most = MOST_DEGREES if recipe.method == "array" else MAX_ANGLE // PER_DEGREE
+    boxes = [(i, b) for i in data.items for b in i.boxes if not b.ignore and b.label in labels]
+    angles = box_angles(box for _, box in boxes)
+    posed = angles[~np.isnan(angles[:, 0]), :2]
+    if not len(posed):
+        raise CascadecError("no box has a yaw; pose needs a CSV with yaw and pitch, in degrees")
+    if len(np.unique(np.nan_to_num(posed), axis=0)) < 2:
+        raise CascadecError("every box has the same pose, so there is nothing to learn")
+    for index, axis in np.argwhere(np.abs(angles) > (most, most, MAX_ANGLE // PER_DEGREE))[:1]:
+        raise CascadecError(
+            f"{boxes[index][0].path} has a {AXES[axis]} of {angles[index, axis]:g}°; the method "
+            f"'{recipe.method}' takes -{most}° to {most}°, with 0 facing the camera"
+        )
+
+
+def _check_memory(recipe: PoseRecipe, cap: int | None) -> None:
+    needed = _OVERHEAD + (recipe.samples or 0) * (_BYTES_A_SAMPLE + 2 * recipe.trees.count)
+    if cap is not None and needed > cap:
+        raise CascadecError(
+            f"pose needs about {needed >> 20} MiB, and the cap is {cap >> 20} MiB; "
+            "raise it, or lower `samples`"
+        )
+
+
+def learn_pose(
+    corpus: Corpus,
+    aspect: float,
+    recipe: PoseRecipe,
+    detector: Model | None,
+    workers: Workers,
+    checkpoint: Checkpoint,
+    progress: Progress,
+) -> Model:
+    """`train_pose` for images that are already decoded. The recipe must give `samples`."""
+    assert recipe.samples is not None
+    labels = object_angles(corpus)
+    labels = labels[~np.isnan(labels[:, 0])]
+    if not len(labels):
+        raise CascadecError("every box with a yaw has its centre outside its image")
+    bare = bool(corpus.objects["bare"].mean() > 0.5)
+    frame = detector_frame(recipe, detector, bare) if detector else free_frame(recipe, aspect, bare)
+    # Where roll is not labelled, nothing says how a turn changes yaw and pitch.
+    rules = recipe.augmentation or Augmentation(roll=3 if np.isnan(labels[:, 2]).all() else 12)
+    supply = Supply(frame.model, detector, corpus, recipe, rules, workers)
+    shop = Workshop(frame.model, frame.pools, workers)
+
+    prepare: Prepare = (frame.contrast,)
+    progress.say(f"Painting {recipe.samples:,} copies of {len(labels):,} objects")
+    if recipe.move:
+        some = _enough(supply.draw(prepare, min(recipe.samples, _MOVE_SAMPLES), key=2))
+        rng = np.random.default_rng([recipe.seed, 3])
+        prepare += (learn_move(shop, some.samples, recipe.move, _MOVE_RULE, rng), frame.contrast)
+    examples = _enough(supply.draw(prepare, recipe.samples, key=4))
+    course = Course(shop, prepare, examples, recipe.seed, checkpoint, progress)
+    if recipe.method == "array":
+        pose = train_array(course, fit_grid(labels, recipe.array.grid), recipe.array)
+    else:
+        pose = train_trees(course, recipe.trees)
+
+    estimator = pose.estimator
+    note = f"{POSE_NOTE}{', '.join(AXES[: len(pose.gains)])} from {len(labels):,} objects, by " + (
+        f"an array of {len(estimator.cells)} cascades"
+        if isinstance(estimator, PoseArray)
+        else f"{len(estimator.trees)} regression trees"
+    )
+    pose = replace(pose, both_ways=recipe.both_ways)
+    model = replace(frame.model, sweeps=(), pose=pose, notes=(note,))
+    validate(model)
+    if detector is None:
+        return model
+    grouping = replace(detector.grouping, voters=recipe.voters or detector.grouping.voters)
+    return attach_pose(replace(detector, grouping=grouping), model)
+
+
+def _enough(examples: Examples) -> Examples:
+    if len(examples.samples) < _FEWEST_EXAMPLES:
+        raise CascadecError("the detector accepts almost none of the objects; raise `missed`")
+    return examples
