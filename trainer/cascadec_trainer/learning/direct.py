@@ -1,7 +1,9 @@
 """Direct feature selection (Wu, Rehg and Mullin): unit votes, and samples that keep their weight.
 
-Every stump is fitted once, and its answers are kept as bits. Adding a stump changes the verdict
-only on the samples that are one vote short, so trying it costs an AND and a count of bits.
+Every stump is fitted once, and its answers are kept as bits. A vote is judged by how far apart it
+puts the two classes, against their spread. That needs only how often each stump agrees with those
+already chosen, so a round costs an AND and a count of bits. Judging a vote by its errors at one
+threshold looks at too few samples, and stalls once the false windows are hard.
 """
 
 from collections.abc import Iterator
@@ -17,61 +19,75 @@ from cascadec_trainer.model.parts import Tree
 from cascadec_trainer.reference.kernel import inline_kernel, kernel, widen
 
 Words = NDArray[np.uint64]
+Floats = NDArray[np.float64]
 
 BITS = 1  # hold an answer
-MISS_COST = 3.0  # in the vote's error, a share of objects lost counts as this many of false windows
+FALSE_SPREAD = 0.25  # counts for less than the objects', of which a node must keep nearly all
 
 
 @dataclass(frozen=True)
 class _Fitted:
     rungs: NDArray[np.int64]
     above: NDArray[np.bool_]
-    true: Words  # [feature, word]: which positives the stump votes for
-    false: Words
+    answers: tuple[Words, Words]  # [feature, word], on the positives and on the negatives
+    means: Floats  # [class, feature]: of the stump's vote
+    products: Floats  # [class, feature]: the mean of its vote times the chosen stumps' votes
     used: NDArray[np.bool_]
 
 
 def selected_stumps(audition: Audition) -> Iterator[Tree]:
-    """Each is the one that most lowers the error of the vote, at the vote's best threshold."""
     split = audition.positives
     batches, fitted = audition.remember(partial(_fit, split=split))
-    costs = (MISS_COST / split, 1 / audition.negatives)
-    votes = np.zeros(len(audition.samples), np.int64)
-    for count in range(sum(len(batch.candidates) for batch in batches)):
-        true, false = (
-            np.cumsum(np.bincount(part + 1, minlength=count + 2))  # [t]: how many are below t
-            for part in (votes[:split], votes[split:])
+    votes = latest = np.zeros(len(audition.samples), np.int64)
+    for _ in range(sum(len(batch.candidates) for batch in batches)):
+        search = partial(
+            _best_addition, votes=np.split(votes, [split]), latest=np.split(latest > 0, [split])
         )
-        errors = costs[0] * true + costs[1] * (audition.negatives - false)
-        # One more vote leaves the best threshold where it is, or raises it by one.
-        best = int(np.argmin(errors[: count + 1]))
-        thresholds = np.array([max(best, 1), best + 1])
-        short = votes == thresholds[:, None] - 1
-        masks = _words(short[:, :split]), _words(short[:, split:])
-        search = partial(_best_addition, masks=masks, errors=errors[thresholds], costs=costs)
         found = audition.shop.workers.threads(search, fitted)
-        index = min(range(len(found)), key=lambda i: found[i][0])
+        index = max(range(len(found)), key=lambda i: found[i][0])
         chosen, feature = fitted[index], found[index][1]
         chosen.used[feature] = True
         stump = batches[index].stump(feature, chosen.rungs[feature], chosen.above[feature], 1)
         yield stump
-        votes += audition.votes(stump)
+        latest = audition.votes(stump)
+        votes = votes + latest
+
+
+def _best_addition(
+    fitted: _Fitted, votes: list[NDArray[np.int64]], latest: list[NDArray[np.bool_]]
+) -> tuple[float, int]:
+    """The best separation that one more stump gives, and its feature.
+
+    First counts the answers of the `latest` stump into the products.
+    """
+    means, variances = [], []
+    for side, (vote, own) in enumerate(zip(votes, fitted.means, strict=True)):
+        fitted.products[side] += _overlaps(fitted.answers[side], _words(latest[side])) / len(vote)
+        covariances = fitted.products[side] - own * vote.mean()
+        means.append(vote.mean() + own)
+        variances.append(vote.var() + 2 * covariances + own * (1 - own))
+    spread = np.sqrt(variances[0] + FALSE_SPREAD * variances[1] + 1e-9)
+    separations = np.where(fitted.used, -np.inf, (means[0] - means[1]) / spread)
+    return float(separations.max()), int(separations.argmax())
 
 
 def _fit(bins: NDArray[np.uint8], split: int) -> _Fitted:
     """Each feature's stump with the least error, when both classes weigh the same."""
-    parts = bins[:, :split], bins[:, split:]
-    true, false = (shares.cumsum(axis=1)[:, :-1] for shares in _shares(bins, split))
-    rungs = np.abs(false - true).argmax(axis=1)
-    above = (false >= true)[np.arange(len(bins)), rungs]
-    # The padding is flipped too, but no mask has bits there.
+    below = _shares(bins, split).cumsum(axis=2)[:, :, :-1]
+    rungs = np.abs(below[0] - below[1]).argmax(axis=1)
+    below = below[:, np.arange(len(bins)), rungs]
+    above = below[1] >= below[0]
+    # The padding is flipped too, but it only ever meets zeros.
     flips = np.where(above, np.uint64(0), ~np.uint64(0))[:, None]
-    answers = [_words(part > rungs.astype(np.uint8)[:, None]) ^ flips for part in parts]
-    return _Fitted(rungs, above, answers[0], answers[1], np.zeros(len(bins), np.bool_))
+    true, false = (
+        _words(part > rungs.astype(np.uint8)[:, None]) ^ flips for part in np.hsplit(bins, [split])
+    )
+    means = np.where(above, 1 - below, below)
+    return _Fitted(rungs, above, (true, false), means, 0 * means, np.zeros_like(above))
 
 
 @kernel
-def _shares(bins: NDArray[np.uint8], split: int) -> NDArray[np.float64]:
+def _shares(bins: NDArray[np.uint8], split: int) -> Floats:
     """[class, feature, bin]: the share of the class's samples there."""
     shares = np.zeros((2, len(bins), BINS))
     counts = np.empty((4, BINS), np.int32)
@@ -88,33 +104,22 @@ def _shares(bins: NDArray[np.uint8], split: int) -> NDArray[np.float64]:
 
 
 def _words(answers: NDArray[np.bool_]) -> Words:
-    packed = np.packbits(answers, axis=1)
-    return np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64)
-
-
-def _best_addition(
-    fitted: _Fitted,
-    masks: tuple[Words, Words],
-    errors: NDArray[np.float64],
-    costs: tuple[float, float],
-) -> tuple[float, int]:
-    """The least error, over the thresholds that `errors` are of, and the feature that gives it."""
-    saved, admitted = _overlaps(fitted.true, masks[0]), _overlaps(fitted.false, masks[1])
-    after = errors[:, None] - costs[0] * saved + costs[1] * admitted
-    least = np.where(fitted.used, np.inf, after.min(axis=0))
-    return float(least.min()), int(least.argmin())
+    """The last axis as bits."""
+    words = np.zeros((*answers.shape[:-1], -(-answers.shape[-1] // 64)), np.uint64)
+    packed = np.packbits(answers, axis=-1)
+    words.view(np.uint8)[..., : packed.shape[-1]] = packed
+    return words
 
 
 @kernel
-def _overlaps(answers: Words, masks: Words) -> NDArray[np.int64]:
-    """[mask, feature]: how many bits they share."""
-    counts = np.empty((len(masks), len(answers)), np.int64)
+def _overlaps(answers: Words, mask: Words) -> NDArray[np.int64]:
+    """How many bits each feature shares with the mask."""
+    counts = np.empty(len(answers), np.int64)
     for feature in range(len(answers)):
-        for index in range(len(masks)):
-            row, mask, total = answers[feature], masks[index], 0
-            for word in range(len(row)):
-                total += _count_bits(row[word] & mask[word])
-            counts[index, feature] = total
+        row, total = answers[feature], 0
+        for word in range(len(row)):
+            total += _count_bits(row[word] & mask[word])
+        counts[feature] = total
     return counts
 
 
