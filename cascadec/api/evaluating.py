@@ -1,0 +1,140 @@
+"""Measuring a model against labelled images."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cascadec.detector import Detector, ModelLike, file_of, load, opened
+from cascadec.outputs import check_outputs, files_of, optional_path
+from cascadec.searching import make_search
+from cascadec.threads import in_order
+from cascadec_trainer import evaluation
+from cascadec_trainer.datasets import Dataset, Item, read_dataset
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.evaluation import Curve, Found, Point
+from cascadec_trainer.model.detection import Detection
+
+if TYPE_CHECKING:
+    from cascadec_trainer.pose.evaluation import AxisError
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A model that only estimates pose has no `default`, `recall_at` or `thresholds`."""
+
+    images: int
+    objects: int
+    default: Point | None  # at the model's threshold, or the one given
+    recall_at: dict[int, float]  # by false positives in all the images
+    thresholds: list[Point]
+    pose: dict[str, AxisError]  # the angles that both sides have, of the objects found by default
+    problems: list[str]  # of the data
+
+
+def evaluate(
+    model: ModelLike,
+    data: str | Path,
+    *,
+    at: Iterable[int] = (),
+    label: str | None = None,
+    threshold: float | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    labelled_boxes: bool = False,
+    pose_plot: str | Path | None = None,
+    response_map: str | Path | None = None,
+    engine: str | None = None,
+    workers: int | None = None,
+) -> Evaluation:
+    """Recall at the counts of false positives in `at`, a table of thresholds, and pose errors.
+
+    `labelled_boxes` measures pose in the data's boxes, and not in the model's own.
+    """
+    search = make_search(threshold, None, min_size, max_size)
+    detector, dataset, counts = opened(model, engine), read_dataset(data), sorted(set(at))
+    if counts and counts[0] < 0:
+        raise CascadecError(f"a count of false positives cannot be {counts[0]}")
+    plot, responses = optional_path(pose_plot), optional_path(response_map)
+    check_outputs([plot, responses], [file_of(model), *files_of(dataset)])
+    parsed = detector.model
+    items = _wanted(dataset, parsed.labels, label)
+    objects = [box for item in items for box in item.boxes if not box.ignore]
+    posed = parsed.pose is not None and any(box.yaw is not None for box in objects)
+    if not posed and (plot or responses or labelled_boxes or not parsed.branches):
+        raise CascadecError("pose is measured with a model that has it, on boxes that have a yaw")
+
+    problems = list(map(str, dataset.problems))
+    result = Evaluation(len(items), len(objects), None, {}, [], {}, problems)
+    least = parsed.threshold if search.threshold is None else search.threshold
+    found: list[list[Detection]] = []
+    if parsed.branches:
+        everything = make_search(-math.inf, None, min_size, max_size)
+        load(detector)
+        found += in_order(lambda item: detector.scan(item.load(), everything), items, workers)
+        curve = _curve(parsed.labels, items, found)
+        recall, false = curve.at_threshold(least)
+        counts = counts or [len(items) // 100, len(items) // 10, len(items) // 2]
+        result = replace(
+            result,
+            default=Point(least, recall, false, false / len(items)),
+            recall_at={count: curve.recall_at(count) for count in counts},
+            thresholds=[replace(p, threshold=int(p.threshold)) for p in curve.table()],
+        )
+    if not posed:
+        return result
+    kept = [] if labelled_boxes else [[d for d in some if d.score >= least] for some in found]
+    return replace(result, pose=_pose(detector, items, kept, plot, responses))
+
+
+def _wanted(dataset: Dataset, labels: tuple[str, ...], chosen: str | None) -> list[Item]:
+    """The items with only the boxes to be found. With one label a side, its name is no matter."""
+    known = dataset.labels
+    if chosen is not None:
+        names = {chosen}
+    elif len(labels) == 1 and len(known) <= 1:
+        names = set(known)
+    else:
+        names = {*labels, ""}
+    if known and names.isdisjoint(known):
+        raise CascadecError(
+            f"the data has no label {chosen or labels[0]!r}; "
+            f"choose with --label from {', '.join(map(repr, known[:20]))}"
+        )
+    return [
+        replace(item, boxes=tuple(b for b in item.boxes if b.ignore or b.label in names))
+        for item in dataset.items
+    ]
+
+
+def _curve(labels: Sequence[str], items: list[Item], found: list[list[Detection]]) -> Curve:
+    names = labels if len(labels) > 1 else ("",)
+    boxes = [[Found(*d[:5], names[d.label]) for d in some] for some in found]
+    return evaluation.evaluate([item.boxes for item in items], boxes)
+
+
+def _pose(
+    detector: Detector,
+    items: list[Item],
+    found: list[list[Detection]],
+    plot: Path | None,
+    responses: Path | None,
+) -> dict[str, AxisError]:
+    """In the labelled boxes if `found` is empty."""
+    from cascadec_trainer.pose.evaluation import evaluate_pose, score_detections
+
+    if found:
+        errors = score_detections(detector.model, [item.boxes for item in items], found)
+    else:
+        errors = evaluate_pose(detector.model, items, labelled_boxes=True)
+    if plot or responses:
+        from cascadec_trainer.pose import pictures
+
+        if plot:
+            pictures.draw_errors({Path(detector.name).name: errors}, plot)
+        if responses:
+            pictures.draw_response_map(detector.model, items, responses)
+    return errors.axes()

@@ -1,0 +1,93 @@
+"""Generating the C, proving it equal to the reference, and measuring it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from cascadec.detector import ModelLike, opened
+from cascadec.outputs import check_folder, optional_path
+from cascadec.quantities import Amount, Pair, byte_count, pair
+from cascadec.searching import Picture, make_search
+from cascadec_codegen import exporting
+from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
+from cascadec_trainer.images import Grey, as_grey, find_images
+
+if TYPE_CHECKING:
+    from cascadec_codegen.benchmarking import Bench
+    from cascadec_codegen.verification.verifying import Verified
+
+Pictures = Picture | Iterable[Picture]
+
+
+def export(
+    model: ModelLike,
+    output: str | Path,
+    *,
+    target: str = "host",
+    frame: Pair = DEFAULT_FRAME,
+    prefix: str = DEFAULT_PREFIX,
+    project: str | None = None,
+    flash_budget: Amount | None = None,
+    ram_budget: Amount | None = None,
+) -> exporting.Export:
+    """Writes the model as a folder of C. If `dropped_nodes` is not 0, its detections changed."""
+    size = pair(frame, "a frame")
+    flash, ram = byte_count(flash_budget, "a flash budget"), byte_count(ram_budget, "a RAM budget")
+    check_folder(Path(output))
+    parsed, choices = opened(model).model, (target, size, prefix, flash, ram)
+    if project is None:
+        return exporting.export(parsed, Path(output), *choices)
+    from cascadec_codegen.projects.exporting import export_project
+
+    return export_project(parsed, Path(output), project, *choices)
+
+
+def verify(
+    model: ModelLike,
+    images: Pictures = (),
+    *,
+    target: str = "host",
+    folder: str | Path | None = None,
+    prefix: str | None = None,
+) -> Verified:
+    """Raises CascadecError unless the C equals the reference, here and on generated hard images.
+
+    `folder` is an export to check in place of a fresh one.
+    """
+    parsed, found = opened(model).model, sources(images)
+    from cascadec_codegen.verification import verifying
+
+    return verifying.verify(parsed, found, target, folder=optional_path(folder), prefix=prefix)
+
+
+def bench(
+    model: ModelLike,
+    images: Pictures,
+    *,
+    target: str = "host",
+    threshold: float | None = None,
+    region: Sequence[int] | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    profile: bool = False,
+) -> Bench:
+    """The mean and worst cost of a frame, and flash and RAM. Each image is one frame, as it is."""
+    search = make_search(threshold, region, min_size, max_size)
+    parsed, found = opened(model).model, sources(images)
+    from cascadec_codegen import benchmarking
+
+    return benchmarking.bench(parsed, found, target, search, profile)
+
+
+def sources(images: Pictures) -> list[Path | Grey]:
+    """Arrays as grey, and files by name, with each folder replaced by its images."""
+    several = [images] if isinstance(images, str | Path | np.ndarray | Image.Image) else images
+    found: list[Path | Grey] = []
+    for image in several:
+        found += find_images([image]) if isinstance(image, str | Path) else [as_grey(image)]
+    return found

@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import cascadec
+from cascadec.cli import shared
+from cascadec.text import columns, counted
+
+if TYPE_CHECKING:
+    from cascadec.api.evaluating import Evaluation
+
+
+@click.command("eval")
+@click.argument("model")
+@click.argument("data")
+@shared.numbers("--at", "at", int, "N,...", "Counts of false positives to give recall at.")
+@click.option("--label", metavar="NAME", help="The class of the data that is to be found.")
+@shared.search
+@click.option("--labelled-boxes", is_flag=True, help="Measure pose in the data's own boxes.")
+@click.option("--pose-plot", metavar="FILE", help="Plot the pose errors.")
+@click.option("--response-map", metavar="FILE", help="Plot a pose array's responses.")
+@shared.engine
+@shared.workers
+@shared.as_json
+def evaluate(as_json: bool, **options: Any) -> None:
+    """Measure recall, false positives and pose on labelled images."""
+    result = cascadec.evaluate(**options)
+    if as_json:
+        shared.say_json(result)
+    else:
+        shared.say(*_lines(result))
+
+
+def _lines(result: Evaluation) -> Iterator[str]:
+    yield f"{counted(result.objects, 'object')} in {counted(result.images, 'image')}"
+    if result.problems:
+        yield f"The data has {counted(len(result.problems), 'problem')}; see `cascadec inspect`"
+    if point := result.default:
+        false = counted(point.false_positives, "false positive")
+        yield f"At the threshold of {point.threshold}: recall {point.recall:.1%}, {false}\n"
+        recalls = [(count, f"{recall:.1%}") for count, recall in result.recall_at.items()]
+        yield from columns([("false positives", "recall"), *recalls])
+        yield ""
+        rows = [
+            (p.threshold, f"{p.recall:.1%}", p.false_positives, f"{p.per_image:.3f}")
+            for p in result.thresholds
+        ]
+        yield from columns([("threshold", "recall", "false positives", "an image"), *rows])
+    if result.pose:
+        yield ""
+        errors = [
+            (axis, e.count, f"{e.absolute:.2f}", f"{e.mean:.2f}", f"{e.spread:.2f}")
+            for axis, e in result.pose.items()
+        ]
+        headings = "degrees", "objects", "mean absolute error", "mean", "spread"
+        yield from columns([headings, *errors], left=1)

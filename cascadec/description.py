@@ -1,0 +1,115 @@
+"""What a model is, and where its time goes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cascadec_codegen.rendering import DEFAULT_FRAME
+from cascadec_codegen.verification.cases import blotches
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.cropping import node_depths
+from cascadec_trainer.model.file import to_bytes
+from cascadec_trainer.model.geometry import box_sides
+from cascadec_trainer.model.parts import Model, Move, Node, PoseArray
+from cascadec_trainer.pose.angles import AXES
+from cascadec_trainer.training.usage import Usage, features_of, measure_usage
+
+
+@dataclass(frozen=True)
+class StepUse:
+    kind: str  # node, move, contrast, variance or steer
+    trees: int
+    features: int  # that a window's way through it evaluates
+    entering: int  # windows
+    rejected: int
+
+
+@dataclass(frozen=True)
+class BranchUse:
+    id: int
+    parent: int | None
+    label: str | None  # of a leaf
+    view: str | None
+    mirror: bool
+    steps: list[StepUse]
+
+
+@dataclass(frozen=True)
+class Description:
+    labels: tuple[str, ...]
+    views: tuple[str, ...]
+    threshold: int
+    smallest_box: tuple[int, int] | None  # pixels, of the finest sweep
+    depth: int  # nodes from the root to the farthest leaf
+    pose: str | None
+    file_bytes: int
+    notes: tuple[str, ...]
+    windows: int  # in all the images that use was measured on
+    features_a_window: float
+    branches: list[BranchUse]
+
+
+def generated_frames() -> Iterator[Grey]:
+    return (blotches(np.random.default_rng(seed), *DEFAULT_FRAME[::-1]) for seed in range(4))
+
+
+def describe(model: Model, images: Iterable[Grey]) -> Description:
+    usage = measure_usage(model, images) if model.branches else Usage(0, [])
+    leaves = set(model.leaves)
+    branches = [
+        BranchUse(
+            index,
+            branch.parent if branch.parent >= 0 else None,
+            model.labels[branch.label] if index in leaves else None,
+            model.views[branch.view] if index in leaves else None,
+            branch.mirror,
+            _steps(model, branch.chain, usage.entering[index].tolist()),
+        )
+        for index, branch in enumerate(model.branches)
+    ]
+    features = sum(step.features * step.entering for branch in branches for step in branch.steps)
+    return Description(
+        labels=model.labels,
+        views=model.views,
+        threshold=model.threshold,
+        smallest_box=min(_first_boxes(model), default=None),
+        depth=max(node_depths(model), default=0),
+        pose=_pose(model),
+        file_bytes=len(to_bytes(model)),
+        notes=model.notes,
+        windows=usage.windows,
+        features_a_window=features / max(1, usage.windows),
+        branches=branches,
+    )
+
+
+def _steps(model: Model, chain: int, entering: list[int]) -> list[StepUse]:
+    return [
+        StepUse(
+            type(step).__name__.lower(),
+            len(step.trees) if isinstance(step, Node | Move) else 0,
+            features_of(step),
+            before,
+            before - after,
+        )
+        for step, before, after in zip(model.chains[chain], entering, entering[1:], strict=False)
+    ]
+
+
+def _first_boxes(model: Model) -> Iterator[tuple[int, int]]:
+    for sweep in model.sweeps:
+        width, height = box_sides(model.window, sweep.size)
+        yield round((width << sweep.first_octave) / 16), round((height << sweep.first_octave) / 16)
+
+
+def _pose(model: Model) -> str | None:
+    if model.pose is None:
+        return None
+    estimator = model.pose.estimator
+    method = (
+        f"an array of {len(estimator.cells)} cascades"
+        if isinstance(estimator, PoseArray)
+        else f"{len(estimator.trees)} regression trees"
+    )
+    return f"{', '.join(AXES[: len(model.pose.gains)])}, by {method}"

@@ -1,0 +1,190 @@
+"""A model that is ready to find objects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cascadec.models import find_model
+from cascadec.outputs import check_outputs
+from cascadec.searching import Picture, check_region, make_search, pixels_of, whole_boxes
+from cascadec_codegen.engine import Engine
+from cascadec_codegen.targets import find_target, is_available
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.files import write_atomically
+from cascadec_trainer.images import as_grey
+from cascadec_trainer.model.detection import Detection, Search
+from cascadec_trainer.model.file import from_bytes, read_bytes, to_bytes
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.reference.formats import to_grey
+
+if TYPE_CHECKING:
+    from cascadec_trainer.reference.detector import Reference
+
+
+class Angles(NamedTuple):
+    """Degrees. Yaw > 0 turns the nose to the image's left, pitch > 0 up, roll > 0 clockwise."""
+
+    yaw: float | None
+    pitch: float | None
+    roll: float | None
+
+
+class Box(NamedTuple):
+    """Pixels from the image's top-left corner, and `Angles` where the model has them."""
+
+    x: int
+    y: int
+    w: int
+    h: int
+    score: int
+    label: str
+    view: str
+    yaw: float | None = None
+    pitch: float | None = None
+    roll: float | None = None
+
+
+class Detector:
+    """Threads may share one. Nothing is compiled until it is first used."""
+
+    def __init__(self, data: bytes, name: str = "the model", engine: str | None = None) -> None:
+        """`data` is a model file's contents, which need not be trusted."""
+        self._data, self.name = data, name
+        self.engine = engine or ("c" if is_available(find_target("host")) else "reference")
+        self._is_c(self.engine)
+
+    @classmethod
+    def from_model(cls, model: Model) -> Detector:
+        return cls(to_bytes(model))
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, str, str]]:
+        return Detector, (self._data, self.name, self.engine)
+
+    def __repr__(self) -> str:
+        return f"<Detector {self.name!r}, engine {self.engine!r}>"
+
+    @cached_property
+    def model(self) -> Model:
+        return from_bytes(self._data, self.name)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return self._c.labels if self.engine == "c" else self.model.labels
+
+    @cached_property
+    def views(self) -> tuple[str, ...]:
+        return self._c.views if self.engine == "c" else self.model.views
+
+    @cached_property
+    def angles(self) -> tuple[str, ...]:
+        """Those of yaw, pitch and roll that the model estimates."""
+        if self.engine == "c":
+            return Angles._fields[: self._c.angles]
+        return Angles._fields[: len(self.model.pose.gains) if self.model.pose else 0]
+
+    def detect(
+        self,
+        image: Picture,
+        *,
+        threshold: float | None = None,
+        region: Sequence[int] | None = None,
+        min_size: int | None = None,
+        max_size: int | None = None,
+        format: str | None = None,
+        engine: str | None = None,
+    ) -> list[Box]:
+        """The objects in an array, a Pillow image or a file, the best first.
+
+        A `threshold` of -inf keeps every box. Sizes are of a box's longer side.
+        """
+        search = make_search(threshold, region, min_size, max_size)
+        labels, views, end = self.labels, self.views, 9 + len(self.angles)
+        return [
+            Box(d[0], d[1], d[2], d[3], d[4], labels[d[7]], views[d[8]], *map(_degrees, d[9:end]))
+            for d in self.scan(image, search, format, engine)
+        ]
+
+    def scan(
+        self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
+    ) -> list[Detection]:
+        """`detect` in the integers of the C."""
+        pixels, kind = pixels_of(image, format)
+        if search.region is not None:
+            check_region(search.region, pixels.shape)
+        if self._is_c(engine):
+            found = self._c.detect(pixels, search, kind)
+        else:
+            found = self._reference.detect(as_grey(to_grey(pixels, kind)), search)
+        # Asked last, since it makes the C engine read a model that it has no other need of.
+        if not found and self.angles and not self.model.branches:
+            raise CascadecError(f"{self.name} only estimates pose; attach it to a detector first")
+        return found
+
+    def pose(
+        self, image: Picture, boxes: Any, *, format: str | None = None, engine: str | None = None
+    ) -> list[Angles]:
+        """The pose in each box, which starts with x, y, width and height."""
+        if not self.angles:
+            raise CascadecError(f"{self.name} does not estimate pose")
+        (pixels, kind), rows = pixels_of(image, format), whole_boxes(boxes)
+        if not len(rows):
+            return []
+        if self._is_c(engine):
+            poses = self._c.pose(pixels, rows, kind)
+        else:
+            poses = self._reference.pose(as_grey(to_grey(pixels, kind)), rows)
+        return [
+            Angles(_degrees(yaw), _degrees(pitch), _degrees(roll) if self.angles[2:] else None)
+            for yaw, pitch, roll in poses.tolist()
+        ]
+
+    def save(self, path: str | Path) -> None:
+        check_outputs([Path(path)])
+        write_atomically(Path(path), to_bytes(self.model))
+
+    def _is_c(self, engine: str | None) -> bool:
+        name = engine or self.engine
+        if name not in ("c", "reference"):
+            raise CascadecError(f"unknown engine {name!r}: choose c or reference")
+        return name == "c"
+
+    @cached_property
+    def _c(self) -> Engine:
+        return Engine.from_bytes(self._data, self.name)
+
+    @cached_property
+    def _reference(self) -> Reference:
+        from cascadec_trainer.reference.detector import Reference  # which brings in numba
+
+        return Reference(self.model)
+
+
+ModelLike = str | Path | Detector
+
+
+def load(model: ModelLike, engine: str | None = None) -> Detector:
+    """A stock model by its name, or a model file. It is checked and compiled now.
+
+    The engine is the generated C, or the Python reference where there is no C compiler.
+    """
+    detector = opened(model, engine)
+    _ = detector.labels, detector.views, detector.angles
+    return detector
+
+
+def opened(model: ModelLike, engine: str | None = None) -> Detector:
+    """`load` without the compiling."""
+    if not isinstance(model, Detector):
+        return Detector(read_bytes(find_model(model)), str(model), engine)
+    return model if engine in (None, model.engine) else Detector(model._data, model.name, engine)
+
+
+def file_of(model: ModelLike | None) -> Path | None:
+    return None if model is None or isinstance(model, Detector) else find_model(model)
+
+
+def _degrees(hundredths: int) -> float:
+    return hundredths / 100

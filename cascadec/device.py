@@ -1,0 +1,44 @@
+"""The device that a model is trained for, and what a model costs there."""
+
+from dataclasses import dataclass
+
+from cascadec_codegen import benchmarking, exporting
+from cascadec_codegen.targets import find_compiler, find_emulator, find_target
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.parts import Model
+
+
+@dataclass(frozen=True)
+class Device:
+    target: str
+    frame: tuple[int, int]
+    flash: int | None = None  # budgets: bytes, and instructions a frame
+    instructions: int | None = None
+
+    def check(self) -> None:
+        """That the budgets can be measured on this machine."""
+        machine = find_target(self.target)
+        if self.instructions is not None:
+            if not machine.counts_instructions:
+                raise CascadecError("an instruction budget needs a --target such as cortex-m4")
+            find_emulator(machine)
+        if self.budgeted:
+            find_compiler(machine)
+
+    @property
+    def budgeted(self) -> bool:
+        return self.flash is not None or self.instructions is not None
+
+    def bench(self, model: Model, frames: list[Grey]) -> benchmarking.Bench:
+        return benchmarking.bench(model, frames, self.target)
+
+    def count(self, model: Model, frames: list[Grey]) -> float:
+        count = self.bench(model, frames).instructions_per_frame
+        assert count is not None
+        return count
+
+    def size(self, model: Model) -> int:
+        footprint = exporting.fit(model, self.target, self.frame).footprint
+        assert footprint is not None
+        return footprint.flash_bytes

@@ -1,0 +1,45 @@
+"""A photo with its boxes, labels and pose axes drawn on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from cascadec.detector import Box
+from cascadec_trainer.files import replacing
+from cascadec_trainer.images import read_rgb
+
+_COLOURS = ("#30e060", "#ffb020", "#40c8ff", "#ff70d0", "#f0f040", "#ffffff")  # by label
+_AXES = ("#ff3030", "#30e060", "#3080ff")  # the head's side, its chin, and its nose
+_CAPTION = 40  # characters of a label
+
+
+def draw_boxes(photo: Path, boxes: Sequence[Box], output: Path) -> None:
+    image = Image.fromarray(read_rgb(photo))
+    pen, stroke = ImageDraw.Draw(image), max(2, round(max(image.size) / 400))
+    font = ImageFont.load_default(6 * stroke)
+    labels = sorted({box.label for box in boxes})
+    for box in reversed(boxes):  # the best ends on top
+        colour = _COLOURS[labels.index(box.label) % len(_COLOURS)]
+        corners = box.x, box.y, box.x + max(box.w - 1, 0), box.y + max(box.h - 1, 0)
+        pen.rectangle(corners, outline=colour, width=stroke)
+        if box.yaw is not None:
+            _draw_axes(pen, box, stroke)
+        caption = f"{' '.join(box.label[:_CAPTION].split())} {box.score}"
+        width, height = pen.textlength(caption, font) + 2 * stroke, 7 * stroke
+        left, top = max(0, min(box.x, image.width - width)), max(0, box.y - height)
+        pen.rectangle((left, top, left + width, top + height), colour)
+        pen.text((left + stroke, top), caption, "black", font)
+    with replacing(output) as file:
+        image.save(file, "PNG", compress_level=1)
+
+
+def _draw_axes(pen: ImageDraw.ImageDraw, box: Box, stroke: int) -> None:
+    from cascadec_trainer.pose.angles import head_axes
+
+    axes = head_axes(np.array([[box.yaw, box.pitch, box.roll or 0]]))[0, :, :2]
+    centre = np.array([box.x + box.w / 2, box.y + box.h / 2])
+    ends = centre + axes * [[1], [1], [-1]] * min(box.w, box.h) / 2
+    for end, colour in zip(ends, _AXES, strict=True):
+        pen.line([*centre, *end], colour, stroke)

@@ -1,0 +1,73 @@
+"""Gathering what the report shows, and writing it."""
+
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from PIL import Image, ImageOps
+
+from cascadec.description import describe, generated_frames
+from cascadec.device import Device
+from cascadec.outline import HEADINGS, outline
+from cascadec.quantities import kibibytes
+from cascadec.report import crops, curve
+from cascadec_codegen.benchmarking import Bench
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.files import write_atomically
+from cascadec_trainer.images import Grey
+from cascadec_trainer.model.parts import Model
+from cascadec_trainer.training.calibration import Validation
+
+_FRAMES = 8  # that cost is measured on
+
+
+def write_report(
+    path: Path, title: str, model: Model, validation: Validation, device: Device
+) -> None:
+    """The session that made `validation` must still be open."""
+    scenes = _frames(validation, device.frame)
+    frames = scenes or [_fitted(frame, device.frame) for frame in generated_frames()]
+    description = describe(model, frames)
+    cost: Bench | None = None
+    try:
+        cost, why_not = device.bench(model, frames), ""
+    except CascadecError as error:  # a missing compiler takes away only this section
+        why_not = str(error)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"kibibytes": kibibytes, "percent": "{:.1%}".format}
+    page = environment.get_template("report.html.j2").render(
+        title=title,
+        model=description,
+        validation=validation,
+        default=curve.choice(validation, model.threshold),
+        choices=curve.choices(validation, model.threshold),
+        plot=curve.plot(validation, model.threshold),
+        area=(curve.WIDTH, curve.HEIGHT),
+        missed=len(validation.curve.misses(model.threshold)),
+        misses=crops.worst_misses(validation, model.threshold),
+        false_hits=crops.worst_false_hits(validation),
+        headings=HEADINGS,
+        rows=outline(description),
+        source=f"{len(frames)} {'held-out scenes' if scenes else 'frames of generated noise'}",
+        device=device,
+        cost=cost,
+        why_not=why_not,
+    )
+    write_atomically(path, page.encode(errors="replace"))
+
+
+def _frames(validation: Validation, size: tuple[int, int]) -> list[Grey]:
+    scenes = [trial for trial in validation.trials if not trial.staged][:_FRAMES]
+    return [_fitted(trial.load(), size) for trial in scenes]
+
+
+def _fitted(image: Grey, size: tuple[int, int]) -> Grey:
+    """A large image is shrunk. A small one is repeated, since a blurred one would be too cheap."""
+    short = (0, max(0, size[1] - image.shape[0])), (0, max(0, size[0] - image.shape[1]))
+    return np.array(ImageOps.fit(Image.fromarray(np.pad(image, short, "symmetric")), size))
