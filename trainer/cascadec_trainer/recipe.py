@@ -33,7 +33,7 @@ class Scan(Options, frozen=True):
     sweeps: Annotated[int, Meta(ge=1, le=8)] = 3  # sizes scanned in each octave
     rungs: Annotated[int, Meta(ge=2, le=32)] = 6  # sizes an octave that a move chooses from
     step: Rate = 0.2  # between anchors, as a share of the size
-    upper_step: Rate | None = None  # the same above the first octave, where windows are few
+    upper_steps: tuple[Rate, ...] = ()  # the same in higher octaves; the last holds from there on
     travel: Annotated[int, Meta(ge=0, le=32)] = 4  # pixels of an octave that moves may cover
     overhang: Annotated[float, Meta(ge=0, le=0.375)] = 0.15  # share of a box outside the frame
     rolls: tuple[int, ...] = (0,)  # degrees that a move chooses from, evenly spaced

@@ -10,6 +10,8 @@ import joblib
 
 from cascadec_trainer.errors import CascadecError
 
+CONNECT_SECONDS = 10.0
+
 A = TypeVar("A")
 R = TypeVar("R")
 
@@ -24,12 +26,10 @@ class Workers:
 
     def jobs(self, function: Callable[..., R], arguments: Iterable[tuple[Any, ...]]) -> list[R]:
         """Results in order, of jobs that carry all they need and so can run on any machine."""
-        parallel = (
-            joblib.Parallel(n_jobs=-1, backend="dask")
-            if self.cluster
-            else joblib.Parallel(n_jobs=self.count, backend="threading", batch_size=1)
-        )
-        return list(parallel(joblib.delayed(function)(*each) for each in arguments))
+        backend, count = ("dask", -1) if self.cluster else ("threading", self.count)
+        with joblib.parallel_config(backend, n_jobs=count):
+            calls = (joblib.delayed(function)(*each) for each in arguments)
+            return list(joblib.Parallel(batch_size=1)(calls))
 
     def threads(self, function: Callable[[A], R], parts: Iterable[A]) -> list[R]:
         """Results in order, of steps that share memory and are too short to be jobs."""
@@ -62,6 +62,6 @@ def _connect(address: str) -> Any:
     except ImportError as error:
         raise CascadecError('a cluster needs Dask: pip install ".[cluster]"') from error
     try:
-        return Client(address, timeout=10)
+        return Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise CascadecError(f"no Dask scheduler answers at {address}: {error}") from error

@@ -45,6 +45,7 @@ class Scene:
     width: int
     boxes: NDArray[np.float64]  # x, y, width, height, 1 if it is to be ignored, and label
     held: bool
+    source: int  # the dataset that it came from
 
     @property
     def area(self) -> int:
@@ -84,8 +85,9 @@ def load_corpus(
     scratch: BinaryIO,
     workers: Workers,
     progress: Progress,
+    sources: Sequence[int] = (),
 ) -> Corpus:
-    """`held` has an entry for each labelled item, and then for each background."""
+    """`held` and `sources` have an entry for each labelled item, and then for each background."""
     items = [*labelled, *backgrounds]
     store = PictureStore(scratch)
     objects: list[NDArray[np.void]] = []
@@ -102,9 +104,12 @@ def load_corpus(
             for i, (cutouts, scene) in zip(indices, workers.threads(decode, indices), strict=True):
                 rows += [(store.add(pixels), i, *row, held[i]) for pixels, row in cutouts]
                 if scene:
+                    source = sources[i] if sources else 0
                     height, width = scene[0].shape
-                    scenes.append(Scene(store.add(scene[0]), height, width, scene[1], held[i]))
-                    store.digest.update(scene[1].tobytes() + held[i].tobytes())
+                    scenes.append(
+                        Scene(store.add(scene[0]), height, width, scene[1], held[i], source)
+                    )
+                    store.digest.update(scene[1].tobytes() + b"%d %d" % (held[i], source))
             objects.append(np.array(rows, OBJECT))
             advance(len(indices))
     table = np.concatenate(objects)

@@ -17,7 +17,7 @@ from cascadec_trainer.sampling.corpus import Corpus, Scene
 from cascadec_trainer.sampling.painting import Sheet
 
 WIDTH, HEIGHT = 640, 512
-_ZOOMS = (0.6, 1.7)
+_ZOOMS = (0.65, 2.4)
 _QUARTERS = np.array([0, 0, 0, 0, 90, 180, 270])
 _LEAST_TILE = 24
 _NO_BOXES = np.empty((0, 6))
@@ -31,21 +31,27 @@ class Scenery:
 
 @dataclass(frozen=True)
 class ScenePool:
-    """Scenes, to be drawn in proportion to their area."""
+    """Scenes to draw from. A dataset's share of what is painted goes with the root of its area, so
+    that a few pictures of a rare kind are not lost among thousands."""
 
     corpus: Corpus
     scenes: tuple[Scene, ...]
-    ends: NDArray[np.int64]
+    ends: NDArray[np.float64]  # of each scene's span of the unit interval
+    mean_area: float  # of a draw
 
     @classmethod
     def of(cls, corpus: Corpus, held: bool) -> "ScenePool":
         """If no scene is on the side asked for, all of them."""
         scenes = tuple(scene for scene in corpus.scenes if scene.held == held) or corpus.scenes
-        return cls(corpus, scenes, np.cumsum([scene.area for scene in scenes], dtype=np.int64))
+        areas = np.array([scene.area for scene in scenes], np.float64)
+        sources = np.array([scene.source for scene in scenes], np.int64)
+        shown = np.minimum(areas, WIDTH * HEIGHT)
+        chances = areas / shown / np.sqrt(np.bincount(sources, areas)[sources])
+        chances /= chances.sum()
+        return cls(corpus, scenes, np.cumsum(chances), float(chances @ shown))
 
     def draw(self, rng: np.random.Generator, count: int) -> list[Scene]:
-        marks = rng.integers(self.ends[-1], size=count)
-        return [self.scenes[i] for i in np.searchsorted(self.ends, marks, side="right")]
+        return [self.scenes[i] for i in np.searchsorted(self.ends[:-1], rng.random(count))]
 
 
 def packed_scenes(
@@ -55,7 +61,7 @@ def packed_scenes(
     size: tuple[int, int] = (WIDTH, HEIGHT),
 ) -> Scenery:
     """Shelves of scenes, turned and zoomed at random; with no rules, only flipped."""
-    count = 16 + int(3 * size[0] * size[1] * len(pool.scenes) / pool.ends[-1])
+    count = 16 + int(3 * size[0] * size[1] / pool.mean_area)
     scenes = pool.draw(rng, min(count, size[0] * size[1] // _LEAST_TILE**2 + 64))
     forward = _scene_warps(rng, len(scenes), plain=0.2 if rules else 1.0)
     shapes = np.array([(scene.width, scene.height) for scene in scenes], np.float64)

@@ -63,12 +63,10 @@ def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
 def _hurried(recipe: Recipe, hurry: int) -> Recipe:
     assert recipe.scan is not None
     scan, stretch = recipe.scan, 1.12**hurry
-    step, upper = (
-        min(_COARSEST_STEP, s * stretch) for s in (scan.step, scan.upper_step or scan.step)
-    )
+    step, *upper = (min(_COARSEST_STEP, s * stretch) for s in (scan.step, *scan.upper_steps))
     return replace(
         recipe,
-        scan=replace(scan, step=step, upper_step=upper),
+        scan=replace(scan, step=step, upper_steps=tuple(upper)),
         boosting=replace(recipe.boosting, haste=recipe.boosting.haste * 1.6**hurry),
     )
 

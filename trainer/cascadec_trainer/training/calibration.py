@@ -150,4 +150,4 @@ def _threshold(curve: Curve, allowed: float) -> int:
     low = curve.false_hits[int(allowed)].score + 1 if len(curve.false_hits) > allowed else 0
     scores = [outcome.score for outcome in curve.outcomes if outcome.score is not None]
     high = float(np.percentile(scores, 5)) if scores else low
-    return int(max(low, (low + high) / 2))
+    return int(max(low, (2 * low + high) / 3))

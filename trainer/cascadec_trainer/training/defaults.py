@@ -66,7 +66,7 @@ def _listed(labels: Sequence[str]) -> str:
 def default_scan(recipe: Recipe, found: Survey) -> Scan:
     """Sweeps whose smallest size, in some octave, is the smallest to be found."""
     if recipe.learner == "boost":
-        scan = Scan(step=0.16, upper_step=0.12)
+        scan = Scan(step=0.16, upper_steps=(0.12,))
     else:  # with no move, the scan itself must come near the object
         scan = Scan(sweeps=4, rungs=8, step=0.08, travel=0)
     if recipe.features != "jet":

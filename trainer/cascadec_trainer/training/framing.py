@@ -1,6 +1,7 @@
 """The window and the sweeps that cover a range of object sizes."""
 
 import math
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -34,17 +35,19 @@ def frame_model(scan: Scan, family: Family, aspect: float, least: float, most: f
     reach = 2 ** (0.5 / scan.sweeps) / 1.02
     first = max(0, math.floor(math.log2(1.02 * least / scan.resolution)))
     narrow = min(aspect, 1 / aspect) ** 0.25  # a thin object is easier to step over
-    sweeps = []
+    shares, sweeps = (scan.step, *scan.upper_steps), []
     for band in range(scan.sweeps):
         rung = (2 * band + 1) * scan.rungs // (2 * scan.sweeps)
         octaves = [k for k in range(MAX_OCTAVES) if least / reach <= sides[rung] * 2**k]
         octaves = [k for k in octaves if sides[rung] * 2**k <= most * reach * 1.04]
-        by_step: dict[int, list[int]] = {}
+        steps = {}
         for octave in octaves:
-            share = scan.step if octave <= first else scan.upper_step or scan.step
-            by_step.setdefault(max(1, round(share * narrow * sides[rung])), []).append(octave)
+            share = shares[min(max(octave - first, 0), len(shares) - 1)]
+            steps[octave] = max(1, round(share * narrow * sides[rung]))
         size = window.sizes.index(sizes[rung])
-        sweeps += [Sweep(size, step, some[0], some[-1]) for step, some in by_step.items()]
+        for step, run in groupby(octaves, steps.__getitem__):
+            alike = list(run)
+            sweeps.append(Sweep(size, step, alike[0], alike[-1]))
     return Model(family.pyramid, window, tuple(sweeps))
 
 

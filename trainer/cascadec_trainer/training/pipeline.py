@@ -125,6 +125,7 @@ def open_session(
     scan = recipe.scan or defaults.default_scan(recipe, found)
     skipped = max(0, math.floor(math.log2(1.02 * found.least / scan.resolution)))
     others = [item for each in backgrounds for item in each.items]
+    sources = [index for index, each in enumerate((data, *backgrounds)) for _ in each.items]
     share = defaults.default_held_out(found) if recipe.held_out is None else recipe.held_out
     held = np.concatenate([hold_out(items, share, recipe.seed) for items in (data.items, others)])
     emphasis = item_weights(data.items, recipe)
@@ -134,7 +135,7 @@ def open_session(
         tempfile.TemporaryFile() as scratch,
         start_workers(resources.workers, resources.cluster) as workers,
     ):
-        corpus = load_corpus(data.items, others, held, intake, scratch, workers, progress)
+        corpus = load_corpus(data.items, others, held, intake, scratch, workers, progress, sources)
         _check_corpus(corpus)
         material = Material(corpus, found, emphasis, skipped, resources, workers, progress)
         session = prepare_session(material, replace(recipe, scan=scan))

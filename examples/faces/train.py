@@ -1,0 +1,48 @@
+"""Trains a stock face model from its recipe in this folder.
+
+    python examples/faces/train.py face --data DATA -o face.cascadec
+
+DATA holds faces/train.csv, the folders of backgrounds/, and scenes/; the model cards say where
+these come from. The last rows of faces/train.csv are left out, to measure each group on.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from cascadec_trainer.datasets import read_backgrounds, read_dataset
+from cascadec_trainer.model.file import load_model, save_model
+from cascadec_trainer.pose.options import PoseRecipe
+from cascadec_trainer.pose.training import train_pose
+from cascadec_trainer.recipe import Recipe, read_options
+from cascadec_trainer.training.pipeline import Resources, train
+
+HERE = Path(__file__).parent
+KEPT_FOR_MEASURING = 4000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("recipe", choices=["face-tiny", "face", "face-max", "pose"])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--detector", type=Path, help="for `pose`: the model to add it to")
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    args = parser.parse_args()
+    if (args.recipe == "pose") != (args.detector is not None):
+        parser.error("`pose` and --detector go together")
+
+    faces = read_dataset(args.data / "faces" / "train.csv")
+    faces = replace(faces, items=faces.items[:-KEPT_FOR_MEASURING])
+    folders = [*sorted((args.data / "backgrounds").iterdir()), args.data / "scenes"]
+    backgrounds = [read_backgrounds(folder) for folder in folders]
+    options, resources = HERE / f"{args.recipe}.toml", Resources(show_progress=True)
+    if args.recipe == "pose":
+        recipe = read_options(PoseRecipe, options)
+        model = train_pose(faces, recipe, resources, load_model(args.detector), backgrounds)
+    else:
+        model = train(faces, backgrounds, read_options(Recipe, options), resources)
+    save_model(model, args.output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from msgspec.structs import replace
+from scipy import ndimage
+
+from cascadec_trainer.model.detection import EVERYTHING, Search
+from cascadec_trainer.model.parts import Node
+from cascadec_trainer.reference import window as w
+from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.reference.grouping import best_hits, group
+from cascadec_trainer.reference.integral import integrate
+from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.pyramid import blur
+from cascadec_trainer.reference.scan import anchors, exits, survivors
+from cascadec_trainer.sampling.samples import outputs, read_samples
+from support.models import picture, stock_like
+
+images = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=12))
+
+
+@given(images)
+def test_a_blur_is_the_rounded_binomial_filter(image):
+    exact = ndimage.correlate(image.astype(int), np.outer([1, 2, 1], [1, 2, 1]), mode="nearest")
+    assert np.array_equal(blur(image, False), (exact + 8) >> 4)
+    assert np.array_equal(blur(image, True), blur(image, False)[::2, ::2])
+
+
+@given(images, st.booleans())
+def test_the_integral_image_sums_what_lies_above_and_left(image, squares):
+    sums = np.empty(image.shape, np.uint32)
+    integrate(image, squares, sums)
+    values = image.astype(int) ** (1 + squares)
+    assert np.array_equal(sums, np.pad(values, (1, 0)).cumsum(0).cumsum(1)[:-1, :-1])
+
+
+def scanned(model, image):
+    reference = Reference(model)
+    planes = build_planes(reference.program, image)
+    return reference.program, planes, np.vstack(list(anchors(model, *image.shape[::-1])))
+
+
+@given(st.integers(0, 1000), st.integers(1, 40))
+@settings(max_examples=15)
+def test_boxes_do_not_depend_on_the_order_of_hits_even_when_room_runs_out(seed, room):
+    model = stock_like(pose=False)
+    hits = survivors(*scanned(model, picture(0)), model.leaves)
+    assert len(hits) > 2
+    kept = hits[:0]
+    for hit in np.random.default_rng(seed).permutation(hits):
+        kept = best_hits(model, np.vstack([kept, hit]), room)
+    angles = np.zeros((len(kept), 3), np.int64)
+    assert group(model, kept, angles) == group(model, best_hits(model, hits, room), angles)
+
+
+def test_samples_score_as_the_windows_they_were_read_from():
+    model = stock_like(pose=False)
+    trees = [tree for step in model.chains[0] if isinstance(step, Node) for tree in step.trees]
+    model = replace(model, chains=((Node(tuple(trees), -(1 << 20)),),), branches=model.branches[:1])
+    program, planes, windows = scanned(model, picture(1))
+    scores = exits(program, planes, windows)[:, w.SCORE]
+    assert len(set(scores)) > 10
+    assert np.array_equal(
+        outputs(model, trees, read_samples(program, planes, windows))[:, 0], scores
+    )
+
+
+def test_a_region_is_scanned_as_a_frame_of_its_own():
+    reference, image = Reference(stock_like(pose=False)), picture(2)
+    inside = reference.detect(image, Search(EVERYTHING, (9, 5, 80, 60)))
+    alone = reference.detect(image[5:65, 9:89], Search(EVERYTHING))
+    assert inside
+    assert inside == [d._replace(x=d.x + 9, y=d.y + 5) for d in alone]

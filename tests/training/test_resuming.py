@@ -1,0 +1,99 @@
+import errno
+import os
+from dataclasses import replace as with_fields
+
+import pytest
+from msgspec.structs import replace
+
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.learning.boosting import SoftCascade
+from cascadec_trainer.model.file import to_bytes
+from cascadec_trainer.recipe import Scan
+from cascadec_trainer.training.checkpoint import Checkpoint, discard_checkpoints
+from cascadec_trainer.training.pipeline import Resources, train
+from support.plates import QUICK, photos, plate
+
+DATA = photos(24, draw=lambda index: plate() if index % 2 else 255 - plate())
+TREE = replace(QUICK, views=2, pilot_nodes=3, nodes=9)
+
+
+@pytest.fixture(scope="module")
+def unbroken():
+    return to_bytes(train(DATA, recipe=TREE))
+
+
+class Nodes:
+    """Counts the nodes that are learned, and presses Ctrl-C at one of them."""
+
+    def __init__(self, monkeypatch):
+        self.count, self.stop_at = 0, None
+        learn = SoftCascade.learn
+
+        def counted(*arguments):
+            self.count += 1
+            if self.count == self.stop_at:
+                raise KeyboardInterrupt
+            return learn(*arguments)
+
+        monkeypatch.setattr(SoftCascade, "learn", counted)
+        monkeypatch.setattr(Checkpoint, "due", property(lambda self: self.folder is not None))
+
+    def interrupt(self, at, folder, data=DATA, recipe=TREE):
+        self.count, self.stop_at = 0, at
+        with pytest.raises(KeyboardInterrupt):
+            train(data, recipe=recipe, resources=Resources(checkpoints=folder))
+
+    def finish(self, folder):
+        self.count, self.stop_at = 0, None
+        return to_bytes(train(DATA, recipe=TREE, resources=Resources(checkpoints=folder)))
+
+
+@pytest.fixture
+def nodes(monkeypatch):
+    return Nodes(monkeypatch)
+
+
+def test_an_interrupted_run_goes_on_to_the_same_bytes(unbroken, nodes, tmp_path):
+    nodes.finish(None)
+    total = nodes.count
+    nodes.interrupt(3, tmp_path)
+    nodes.interrupt(12, tmp_path)
+    assert nodes.finish(tmp_path) == unbroken
+    assert nodes.count == total - 2 - 11
+
+
+def test_a_full_disk_is_named_and_loses_nothing(unbroken, nodes, tmp_path, monkeypatch):
+    def fsync(descriptor):
+        if nodes.count == 10:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch, pytest.raises(CascadecError, match="No space left"):
+        patch.setattr(os, "fsync", fsync)
+        nodes.finish(tmp_path)
+    assert nodes.finish(tmp_path) == unbroken
+
+
+def test_other_data_or_options_are_never_resumed_from(unbroken, nodes, tmp_path):
+    nodes.interrupt(8, tmp_path, recipe=replace(TREE, scan=Scan(resolution=16)))
+    pixels = DATA.items[0].load()
+    pixels[0, 0] ^= 1
+    changed = with_fields(DATA, items=(with_fields(DATA.items[0], pixels=pixels), *DATA.items[1:]))
+    nodes.interrupt(8, tmp_path, data=changed)
+    assert nodes.finish(tmp_path) == unbroken
+    resumed = nodes.count
+    nodes.finish(None)
+    assert resumed == nodes.count
+
+
+def test_a_damaged_checkpoint_is_done_again(unbroken, nodes, tmp_path):
+    nodes.interrupt(9, tmp_path)
+    for path in tmp_path.iterdir():
+        path.write_bytes(path.read_bytes()[:-40])
+    assert nodes.finish(tmp_path) == unbroken
+
+
+def test_discarding_spares_the_users_files(nodes, tmp_path):
+    nodes.interrupt(3, tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    discard_checkpoints(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

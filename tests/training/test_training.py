@@ -1,0 +1,205 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PIL import Image
+
+from cascadec_codegen.verification.verifying import verify
+from cascadec_trainer.datasets import Box, Dataset, Item, read_dataset
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.evaluation import Found, evaluate
+from cascadec_trainer.model.cropping import node_depths
+from cascadec_trainer.model.file import to_bytes
+from cascadec_trainer.recipe import Recipe, read_options
+from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.training.budget import Budget, fit
+from cascadec_trainer.training.pipeline import Resources, open_session, train
+from cascadec_trainer.training.usage import features_a_window, measure_usage
+from support import annotations
+from support.plates import QUICK, clutter, photos, pictures, plate
+
+
+def at_default_threshold(model, data):
+    reference = Reference(model)
+    found = [[Found(*d[:5]) for d in reference.detect(item.load())] for item in data.items]
+    return evaluate([item.boxes for item in data.items], found).at_threshold(model.threshold)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(photos(50), recipe=QUICK)
+
+
+def test_fifty_wide_plates_are_learned_with_no_backgrounds(model):
+    recall, false_hits = at_default_threshold(model, photos(30, seed=1))
+    assert recall >= 0.85
+    assert false_hits <= 3
+    assert model.window.width / model.window.height == pytest.approx(3, abs=0.05)
+    assert model.labels == ("plate",)
+
+
+def test_the_trained_model_equals_its_c(model):
+    assert verify(model, [item.load() for item in photos(3, seed=1).items]).boxes > 0
+
+
+def test_training_says_why_it_stopped(model):
+    assert any("; stopped because " in note for note in model.notes)
+
+
+def test_the_seed_decides_the_bytes_and_the_workers_do_not(model):
+    for workers in (1, 3):
+        again = train(photos(50), recipe=QUICK, resources=Resources(workers=workers))
+        assert to_bytes(again) == to_bytes(model)
+    assert train(photos(50), recipe=replace(QUICK, seed=1)).chains != model.chains
+
+
+def notes_on(data, backgrounds=(), recipe=QUICK):
+    with open_session(data, backgrounds, recipe, Resources()) as session:
+        return " ".join(session.notes)
+
+
+def test_only_objects_that_occur_both_ways_are_mirrored():
+    assert "are not learned mirrored" in notes_on(photos(40))
+    both_ways = photos(40, draw=lambda index: plate()[:, :: 1 if index % 2 else -1])
+    assert "are also learned mirrored" in notes_on(both_ways)
+
+
+def test_two_unlike_shapes_under_one_label_are_noticed_and_can_branch():
+    mixed = photos(40, draw=lambda index: plate() if index % 2 else 255 - plate())
+    assert "two unlike kinds" in notes_on(mixed)
+    assert "two unlike kinds" not in notes_on(photos(40))
+    tree = train(mixed, recipe=replace(QUICK, views=2, pilot_nodes=4))
+    assert len(tree.leaves) == 2
+    assert at_default_threshold(tree, mixed)[0] >= 0.85
+
+
+def test_one_small_background_gets_a_count_of_its_windows():
+    background = pictures([clutter(np.random.default_rng(0), 28, 66)])
+    notes = notes_on(pictures([plate()] * 12, crops=True), [background])
+    count = int(notes.split("hold only ")[1].split(" distinct windows")[0].replace(",", ""))
+    assert 0 < count < 66 * 28
+
+
+def test_flat_backgrounds_end_in_a_usable_model_and_a_reason():
+    flats = pictures([np.full((80, 80), level, np.uint8) for level in (20, 120, 220)])
+    crops = pictures([plate()] * 12, crops=True)
+    model = train(crops, [flats], replace(QUICK, nodes=5000))
+    assert max(node_depths(model)) < 500
+    assert any("no false windows left" in note for note in model.notes)
+    scene = np.full((80, 120), 120, np.uint8)
+    scene[30:46, 40:88] = plate()
+    best = Reference(model).detect(scene)[0]
+    assert abs(best.x - 40) <= 8
+    assert abs(best.y - 30) <= 4
+
+
+def test_one_picture_is_found_at_other_sizes():
+    rng = np.random.default_rng(3)
+    sign = np.asarray(Image.fromarray(plate()).resize((120, 120)))
+    model = train(
+        pictures([sign], crops=True), [pictures([clutter(rng) for _ in range(20)])], QUICK
+    )
+    sides = (36, 50, 70, 80)
+    smaller = photos(
+        12, 5, draw=lambda i: np.asarray(Image.fromarray(sign).resize((sides[i % 4],) * 2))
+    )
+    assert at_default_threshold(model, smaller)[0] >= 0.75
+
+
+def test_crops_alone_ask_for_backgrounds():
+    with pytest.raises(CascadecError, match="--backgrounds"):
+        train(pictures([plate()] * 5, crops=True), recipe=QUICK)
+
+
+def test_an_unknown_label_is_named_with_those_there_are():
+    with pytest.raises(CascadecError, match="no label 'cat'; it has 'plate'"):
+        train(photos(3), recipe=replace(QUICK, labels=("cat",)))
+
+
+def test_a_memory_cap_that_cannot_hold_is_refused():
+    with pytest.raises(CascadecError, match="over the cap of 100 MiB"):
+        train(photos(3), recipe=QUICK, resources=Resources(memory=100 << 20))
+
+
+def mined_cells(data):
+    with open_session(data, (), replace(QUICK, held_out=0), Resources()) as session:
+        samples = session.sampler.negatives((), 30_000, 8, 1.0, (0,)).samples
+    return samples.cells[samples.rows].astype(int)
+
+
+def test_nothing_is_mined_from_inside_an_ignored_box():
+    """The only texture in these photos is a crowd, so a textured window comes from it."""
+    flat = np.full((160, 200), 128, np.uint8)
+    crowded = flat.copy()
+    crowded[30:130, 50:150] = np.kron(
+        np.random.default_rng(0).choice([0, 255], (25, 25)), np.ones((4, 4))
+    )
+    dull = Item(photos(1).items[0].path, (Box(10, 10, 30, 30),), pixels=flat)
+
+    def wholly_textured(*boxes):
+        data = Dataset((dull, Item(dull.path, boxes, pixels=crowded)), "csv")
+        quarters = mined_cells(data)[:, :256].reshape(-1, 2, 8, 2, 8).std(axis=(2, 4))
+        return np.mean((quarters > 50).all(axis=(1, 2)))
+
+    assert wholly_textured(Box(50, 30, 100, 100, ignore=True)) < wholly_textured() / 10
+
+
+def test_every_annotation_form_gives_the_same_samples(tmp_path):
+    rng, cells = np.random.default_rng(0), []
+    scenes = {f"{i}.png": [Box(40 + 90 * i, 60, 96, 32, "plate")] for i in range(3)}
+    images = {name: clutter(rng, annotations.HEIGHT, annotations.WIDTH) for name in scenes}
+    for write in annotations.WRITERS:
+        form = write.__name__
+        for name, pixels in images.items():
+            Image.fromarray(pixels).save(annotations.put(tmp_path / form / "images" / name, b""))
+        data = read_dataset(write(tmp_path / form, scenes))
+        with open_session(data, (), QUICK, Resources()) as session:
+            selection = session.trees.views[0].selection
+            cells.append(session.sampler.positives((), selection, 64, (0,)).cells)
+    assert all(np.array_equal(each, cells[0]) for each in cells[1:])
+
+
+def test_budgets_are_met_or_refused_with_the_least():
+    def count(model, frames):
+        return measure_usage(model, frames).windows * features_a_window(model, frames) / len(frames)
+
+    def size(model):
+        return 100 * max(node_depths(model))
+
+    with open_session(photos(30), (), QUICK, Resources()) as session:
+        trained, seen = session.train(), []
+
+        def counting(model, frames):
+            seen.append(count(model, frames))
+            return seen[-1]
+
+        assert fit(session, trained, Budget(1e12, 10_000, counting, size)) is trained
+        limit = 0.6 * seen[0]
+        fitted = fit(session, trained, Budget(limit, 1050, counting, size))
+        assert seen[-1] <= limit
+        assert size(fitted.model) == 1000
+        with pytest.raises(CascadecError, match="the least is 100"):
+            fit(session, trained, Budget(None, 99, count, size))
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("nodez = 3", "unknown field `nodez`"),
+        ("nodes = 0", r"\$.nodes"),
+        ("nodes = ", "recipe.toml"),
+        ("lambda = [-1]", "lambda must be 0 or more"),
+        ("[scan]\nrungs = 5", "multiple of twice"),
+    ],
+)
+def test_a_bad_recipe_names_its_fault(tmp_path, text, complaint):
+    with pytest.raises(CascadecError, match=complaint):
+        read_options(Recipe, annotations.put(tmp_path / "recipe.toml", text))
+
+
+def test_given_options_win_over_the_file(tmp_path):
+    path = annotations.put(
+        tmp_path / "recipe.toml", "\ufeffnodes = 3\r\nseed = 4\r\nlambda = [inf]"
+    )
+    assert read_options(Recipe, path, nodes=9, seed=None) == Recipe(
+        nodes=9, seed=4, merging=(float("inf"),)
+    )
