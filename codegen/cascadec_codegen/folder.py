@@ -5,9 +5,11 @@ import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
+from cascadec_codegen.sources import check_prefix
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import replacing, write_atomically
 
@@ -16,7 +18,7 @@ SUFFIX = ".cascadec.json"
 
 class Manifest(msgspec.Struct, frozen=True):
     prefix: str
-    dropped_nodes: int  # from the end of each leaf's chain, to meet a flash budget
+    dropped_nodes: Annotated[int, msgspec.Meta(ge=0)]  # as `shorten` takes it
     files: dict[str, list[str]]  # each file's SHA-256; the old one too while it is being replaced
 
 
@@ -35,7 +37,9 @@ def find_manifest(folder: Path, prefix: str | None = None) -> Manifest:
     if len(found) != 1:
         advice = "name one by its prefix" if found else "export to it first"
         raise CascadecError(f"{folder} holds {len(found)} exports; {advice}")
-    return read_manifest(found[0])
+    manifest = read_manifest(found[0])
+    check_prefix(manifest.prefix)
+    return manifest
 
 
 def write_folder(

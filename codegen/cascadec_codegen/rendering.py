@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from cascadec_codegen.plan.front import MOST_TREES, NO_EXIT
+from cascadec_codegen.plan.front import MOST_TREES, NO_EXIT, FrontContrast
 from cascadec_codegen.plan.routines import RunContrast, RunSteer, RunVariance
 from cascadec_codegen.plan.whole import PATCH_AFTER, SLICE, Plan, make_plan
 from cascadec_codegen.sources import check_prefix, with_includes, with_prefix
@@ -79,7 +79,8 @@ def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
     model, layout, window = plan.model, plan.layout, plan.model.window
     routines = [*plan.chains.values(), *([plan.pose.prepare] if plan.pose else [])]
     operations = {type(operation) for routine in routines for operation in routine.operations}
-    depths = {tree.pairs.depth for front in plan.fronts.values() for tree in front.trees}
+    parts = [part for front in plan.fronts.values() for part in front.parts]
+    shapes = {part.record[1] for part in parts}
     branches = range(len(model.branches))
     return {
         "plan": plan,
@@ -96,7 +97,8 @@ def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
         "cells": [(*window.cells[cell][1:], plan.store.view(cell)) for cell in plan.store.cells],
         "any_taps": RunSteer in operations or any(not form.shape for form in plan.forms),
         "any_norm": bool(operations & {RunContrast, RunVariance}),
-        "front_depths": sum(1 << depth for depth in depths),
+        "front_shapes": sum(1 << shape for shape in shapes),
+        "front_cells": max([1, *(len(p.reads) for p in parts if isinstance(p, FrontContrast))]),
         "lane_orders": [
             sorted(range(8), key=lambda lane: not lanes >> lane & 1) for lanes in range(256)
         ],

@@ -3,8 +3,10 @@
 from functools import cache
 
 import numpy as np
+import pytest
 from msgspec.structs import replace
 
+from cascadec_codegen.targets import find_target, is_available
 from cascadec_codegen.verification.cases import blotches
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model import parts as p
@@ -21,6 +23,13 @@ def random_model(seed):
         except CascadecError:
             continue
         return model
+
+
+def needs(target):
+    """The target's name, or a skip if its tools are missing."""
+    if not is_available(find_target(target)):
+        pytest.skip(f"the tools for {target} are not installed")
+    return target
 
 
 def picture(seed, height=72, width=96):
@@ -43,7 +52,8 @@ def stock_like(pose=True, side=16):
         return tuple(drawer.pair_tree(3, 3, 60) for _ in range(count))
 
     contrast = p.Contrast(tuple(range(8)), 200, 64)
-    chain = (*nodes((2, 3, 4, 5, 6), 0), p.Move(regressors(3), 1), contrast, *nodes([4] * 24, 5))
+    front = (*nodes((2, 4, 5), 0), contrast, *nodes((3, 4), 3))
+    chain = (*front, p.Move(regressors(9), 2), contrast, *nodes([4] * 24, 5))
     estimator = p.Pose((contrast,), p.PoseTrees(regressors(4)), (900, -700, 300), (5, -5, 0), True)
     model = p.Model(
         p.Pyramid(planes),
@@ -157,6 +167,8 @@ class _Drawer:
 
     def chain(self):
         front = self.some(0, 5, lambda: self.node(pairs=True)) if self.whole else ()
+        if self.whole and self.chance(0.4):
+            front += (self.contrast(), *self.some(1, 4, lambda: self.node(pairs=True)))
         kinds = (self.node, self.node, self.node, self.adjustment, self.adjustment, self.steer)
         return front + self.some(0, 7, lambda: self.pick(kinds)())
 
@@ -175,11 +187,13 @@ class _Drawer:
             squares = sums + 1 if self.chance(0.8) else None
             return p.Variance(sums, squares, *halves, self.pick((0, 100, 600)) * rejects)
         if self.whole and self.chance(0.5):
-            cells = [self.pick(self.pick(self.whole)) for _ in range(1 << self.between(1, 6))]
-            gain, floor = self.pick((0, 40, 300, 4096)), self.pick((1, 64, 4096))
-            return p.Contrast(tuple(cells), gain, floor)
+            return self.contrast()
         trees = self.trees(self.between(0, 3), 2, self.between(3, 4), 90, self.chance(0.6))
         return p.Move(trees, self.pick((0, 0, 1, 2, 12)))
+
+    def contrast(self):
+        cells = [self.pick(self.pick(self.whole)) for _ in range(1 << self.between(1, 6))]
+        return p.Contrast(tuple(cells), self.pick((0, 40, 300, 4096)), self.pick((1, 64, 4096)))
 
     def steer(self):
         def choice():

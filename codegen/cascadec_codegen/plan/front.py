@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.plan.bands import Layout
-from cascadec_codegen.plan.pairs import PairTree, as_pairs
-from cascadec_trainer.model.parts import Model, Node
+from cascadec_codegen.plan.pairs import PairTree, as_pairs, greatest_norm
+from cascadec_trainer.model.parts import Contrast, Model, Node
+from cascadec_trainer.model.validation import MAX_DEPTH
 
-# Scores and offsets fit the 16-bit lanes of the breadth-first form, beside a slice's columns.
+# Scores, norms and offsets fit the 16-bit lanes of the breadth-first form.
 MOST_SCORE = (1 << 15) - 2
 MOST_SPREAD = (1 << 14) - 1
 NO_EXIT = -(1 << 15)
@@ -35,20 +36,51 @@ class FrontTree:
     view: int
     pairs: PairTree
     pruned: Leaf | Fork
+    normed: bool
     step: int
     least: int  # NO_EXIT if no window can leave here
-    first: int  # where it starts in Entrance.table
+
+    @property
+    def reads(self) -> list[tuple[int, int]]:
+        return [(self.view, cell) for test in self.pairs.tests for cell in test[:2]]
+
+    @property
+    def record(self) -> tuple[int, ...]:
+        """The fields of cc_front_part, from `least` on."""
+        return self.least, self.pairs.depth + MAX_DEPTH * self.normed, self.view, self.step
+
+    def table(self, offsets: dict[int, int]) -> list[int]:
+        *sides, thresholds = zip(*self.pairs.tests, strict=True)
+        values = [*(t * 256 if self.normed else t for t in thresholds), *self.pairs.leaves]
+        rows = [*([offsets[cell] for cell in cells] for cells in sides), values]
+        return [value for row in rows for value in _lesser_last(row)]
+
+
+@dataclass(frozen=True)
+class FrontContrast:
+    reads: list[tuple[int, int]]  # view and cell, in order
+    gain: int
+    floor: int
+    record = (NO_EXIT, 0, 0, 0)
+
+    def table(self, offsets: dict[int, int]) -> list[int]:
+        cells = (value for view, cell in self.reads for value in (view, offsets[cell]))
+        return [len(self.reads).bit_length() - 1, self.gain, self.floor, *cells]
 
 
 @dataclass(frozen=True)
 class Front:
     chain: int
     steps: int
-    trees: tuple[FrontTree, ...]
+    parts: tuple[FrontTree | FrontContrast, ...]
 
     @property
     def views(self) -> list[int]:
-        return sorted({tree.view for tree in self.trees})
+        return sorted({view for part in self.parts for view, _ in part.reads})
+
+    @property
+    def normed(self) -> bool:
+        return any(isinstance(part, FrontContrast) for part in self.parts)
 
 
 @dataclass(frozen=True)
@@ -61,17 +93,8 @@ class Entrance:
     front: Front
     offsets: dict[int, int]  # of each cell that the front reads, from the centre
     lowest: tuple[int, ...]  # of those offsets, for each view
-
-    @property
-    def table(self) -> list[int]:
-        """The trees, as cc_front_tree describes them."""
-        table: list[int] = []
-        for tree in self.front.trees:
-            *sides, thresholds = zip(*tree.pairs.tests, strict=True)
-            for cells in sides:
-                table += _lesser_last([self.offsets[c] - self.lowest[tree.view] for c in cells])
-            table += _lesser_last([*thresholds, *tree.pairs.leaves])
-        return table
+    parts: list[tuple[int, ...]]  # as cc_front_part
+    table: list[int]
 
 
 def _lesser_last(heap: list[int]) -> list[int]:
@@ -83,42 +106,59 @@ def _lesser_last(heap: list[int]) -> list[int]:
 def take_front(
     model: Model, layout: Layout, chain: int, offsets: NDArray[np.int64], most_trees: int
 ) -> Front:
-    """As many leading nodes as suit. `offsets` is [placement at which the chain starts, cell]."""
-    trees: list[FrontTree] = []
-    low = high = steps = first = 0  # bounds on the score
-    for step in model.chains[chain]:
-        if not isinstance(step, Node) or not step.trees or (step.fresh and steps):
+    """As many leading steps as suit. `offsets` is [placement at which the chain starts, cell]."""
+    near = 2 * np.abs(offsets).max(axis=0) <= MOST_SPREAD
+    parts: list[FrontTree | FrontContrast] = []
+    front = Front(chain, 0, ())
+    low = high = 0  # bounds on the score
+    norm, room = 0, min(most_trees, MOST_TREES)
+    for index, step in enumerate(model.chains[chain]):
+        if isinstance(step, Contrast):
+            norm = greatest_norm(step)
+            if norm > MOST_SCORE or not near[list(step.cells)].all() or len(parts) > MOST_TREES:
+                break
+            reads = ((layout.view_of[model.window.cells[cell][0]], cell) for cell in step.cells)
+            parts.append(FrontContrast(sorted(reads), step.gain, step.floor))
+            continue
+        if not isinstance(step, Node) or not 0 < len(step.trees) <= room or (step.fresh and index):
             break
-        if len(trees) + len(step.trees) > min(most_trees, MOST_TREES):
+        paired = [p for tree in step.trees if (p := as_pairs(model, tree, norm)) is not None]
+        tests = [test for tree in paired for test in tree.tests]
+        if (
+            len(paired) < len(step.trees)
+            or not all(near[a] and near[b] and (not norm or -128 <= t < 128) for a, b, t in tests)
+            or max(-low, high) + sum(max(map(abs, tree.leaves)) for tree in paired) > MOST_SCORE
+        ):
             break
-        paired = [p for tree in step.trees if (p := as_pairs(model, tree)) is not None]
-        cells = [cell for tree in paired for test in tree.tests for cell in test[:2]]
-        if len(paired) < len(step.trees) or 2 * np.abs(offsets[:, cells]).max() > MOST_SPREAD:
-            break
-        if max(-low, high) + sum(max(map(abs, tree.leaves)) for tree in paired) > MOST_SCORE:
-            break
-        for index, tree in enumerate(paired, 1):
+        for count, tree in enumerate(paired, 1):
             low += min(tree.leaves)
-            exits = index == len(paired) and step.threshold > low
+            exits = count == len(paired) and step.threshold > low
             least = min(step.threshold, MOST_SCORE + 1) if exits else NO_EXIT
-            pruned = _prune(tree, 0, least - high, False)
-            trees.append(FrontTree(layout.view_of[tree.plane], tree, pruned, steps, least, first))
+            pruned, view = _prune(tree, 0, least - high, False), layout.view_of[tree.plane]
+            parts.append(FrontTree(view, tree, pruned, bool(norm), index, least))
             high += max(tree.leaves)
-            first += 4 << tree.depth
-        low, steps = max(low, min(step.threshold, high)), steps + 1
-    return Front(chain, steps, tuple(trees))
+        low, room = max(low, min(step.threshold, high)), room - len(paired)
+        front = Front(chain, index + 1, tuple(parts))
+    return front
 
 
 def enter(
     layout: Layout, front: Front, branch: int, size: int, roll: int, offsets: NDArray[np.int64]
 ) -> Entrance:
     """`offsets` is [cell], at the root's placement."""
-    read: list[dict[int, int]] = [{} for _ in layout.views]
-    for tree in front.trees:
-        read[tree.view] |= {c: int(offsets[c]) for test in tree.pairs.tests for c in test[:2]}
-    lowest = tuple(min(cells.values(), default=0) for cells in read)
-    merged = {cell: offset for cells in read for cell, offset in cells.items()}
-    return Entrance(branch, size, roll, front, merged, lowest)
+    views = {cell: view for part in front.parts for view, cell in part.reads}
+    placed = {cell: int(offsets[cell]) for cell in views}
+    lowest = tuple(
+        min((placed[cell] for cell in views if views[cell] == view), default=0)
+        for view in range(len(layout.views))
+    )
+    raised = {cell: placed[cell] - lowest[view] for cell, view in views.items()}
+    parts = []
+    table: list[int] = []
+    for part in front.parts:
+        parts.append((len(table), *part.record))
+        table += part.table(raised)
+    return Entrance(branch, size, roll, front, placed, lowest, parts, table)
 
 
 def _prune(tree: PairTree, node: int, needed: int, doomed: bool) -> Leaf | Fork:
@@ -127,7 +167,7 @@ def _prune(tree: PairTree, node: int, needed: int, doomed: bool) -> Leaf | Fork:
         return Leaf(tree.leaves[node - len(tree.tests)])
     a, b, threshold = tree.tests[node]
     if a == b:
-        return _prune(tree, 2 * node + (2 if threshold == 0 else 1), needed, doomed)
+        return _prune(tree, 2 * node + (2 if threshold <= 0 else 1), needed, doomed)
     height = tree.depth - (node + 1).bit_length() + 1
     first = ((node + 1) << height) - 1 - len(tree.tests)
     hopeless = max(tree.leaves[first : first + (1 << height)]) < needed

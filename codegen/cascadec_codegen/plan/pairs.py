@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cascadec_trainer.model.parts import Model, Tree
+from cascadec_trainer.model.parts import Contrast, Model, Tree
 from cascadec_trainer.reference.program import GENERAL, pair_plane
 
 MOST_DIFFERENCE = 255
@@ -24,6 +24,10 @@ class PairTree(NamedTuple):
     @property
     def depth(self) -> int:
         return len(self.tests).bit_length()
+
+
+def greatest_norm(contrast: Contrast) -> int:
+    return contrast.floor + (128 * len(contrast.cells) * contrast.gain >> 8)
 
 
 def as_pairs(model: Model, tree: Tree, most_norm: int = 0) -> PairTree | None:

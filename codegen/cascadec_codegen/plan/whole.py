@@ -10,6 +10,7 @@ from cascadec_codegen.plan.bands import Layout, lay_out
 from cascadec_codegen.plan.flow import follow
 from cascadec_codegen.plan.front import MOST_SPREAD, Entrance, Front, enter, take_front
 from cascadec_codegen.plan.integers import narrowest
+from cascadec_codegen.plan.pairs import greatest_norm
 from cascadec_codegen.plan.routines import PoseRoutine, Routine, plan_chain, plan_pose
 from cascadec_codegen.plan.runs import Form, Store
 from cascadec_trainer.model import geometry
@@ -90,7 +91,7 @@ def make_plan(model: Model, front_trees: int) -> Plan:
         chain: plan_chain(
             store,
             model.chains[chain],
-            chain in flow.normed_chains,
+            chain in flow.normed_chains or (chain in fronts and fronts[chain].normed),
             fronts[chain].steps if chain in fronts else 0,
         )
         for chain in sorted({branch.chain for branch in model.branches})
@@ -143,7 +144,7 @@ def _most_norm(model: Model) -> int:
     norms = [PLAIN_NORM]
     for step in (step for chain in chains for step in chain):
         if isinstance(step, Contrast):
-            norms.append(step.floor + (128 * len(step.cells) * step.gain >> 8))
+            norms.append(greatest_norm(step))
         elif isinstance(step, Variance):
             norms.append(model.window.sizes[-1] ** 2 * _MOST_DEVIATION >> 10)
     return max(norms)

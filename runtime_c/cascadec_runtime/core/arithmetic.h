@@ -1,9 +1,13 @@
 /* Arithmetic that rounds down as the reference does, without relying on the compiler's choice. */
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define CC_HELPER static __attribute__((unused))
 #define CC_INLINE static inline __attribute__((unused, always_inline))
 #define CC_OUTLINE static __attribute__((unused, noinline))
+#elif defined(__GNUC__)
+#define CC_HELPER static __attribute__((unused))
+#define CC_INLINE CC_HELPER
+#define CC_OUTLINE CC_HELPER
 #else
 #define CC_HELPER static inline
 #define CC_INLINE static inline

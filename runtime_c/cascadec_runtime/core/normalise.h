@@ -25,12 +25,12 @@ CC_INLINE uint32_t cc_distance(const uint32_t *words, int32_t count, uint32_t fr
     return sum;
 }
 
-/* The pixels add up to `total`. */
-CC_INLINE void cc_contrast(cc_window *w, const uint32_t *words, int32_t count, uint32_t total,
-                           int32_t gain, int32_t least)
+/* The norm, from pixels that add up to `total`. */
+CC_INLINE int32_t cc_contrast(const uint32_t *words, int32_t count, uint32_t total, int32_t gain,
+                              int32_t least)
 {
     const uint32_t mean = (CC_ARM_DSP ? cc_distance(words, count, 0) : total) / (uint32_t)count;
-    w->norm = least + ((int32_t)cc_distance(words, count, mean) * gain >> 8);
+    return least + ((int32_t)cc_distance(words, count, mean) * gain >> 8);
 }
 
 CC_INLINE uint32_t cc_box_sum(const cc_window *w, int32_t plane, int32_t across, int32_t down)

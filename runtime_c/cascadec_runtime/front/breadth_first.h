@@ -1,36 +1,67 @@
 /* The first nodes, breadth first, written once over the lanes of a gather_*.h. */
 
 /* A tree with n leaves is four rows of n numbers: its tests' first pixels, their second pixels, their
- * thresholds, and its leaves. Tests are in heap order from node 1, the odd child for "less". */
+ * thresholds, and its leaves. Tests are in heap order from node 1, the odd child for "less". After a
+ * contrast, thresholds are times 256.
+ * A contrast of 2 ** bits cells is bits, gain and floor, and then each cell's plane and offset. */
 typedef struct {
     uint16_t first; /* where it starts in its table */
     int16_t least;  /* lower than any score if no window can leave here */
-    uint8_t depth, plane, step;
-} cc_front_tree;
+    uint8_t shape;  /* a tree's depth, plus 8 after a contrast; or 0 for a contrast */
+    uint8_t plane, step;
+} cc_front_part;
 
 /* One root at one size. */
 typedef struct {
-    const cc_front_tree *trees;
+    const cc_front_part *parts;
     const int16_t *table;
     int16_t lowest[CC_PLANES]; /* what the table's offsets are measured from, past the centre */
-    uint8_t tree_count, branch, roll;
+    uint8_t part_count, branch, roll;
 } cc_front;
 
 /* The windows that are still alive. Lanes past `count` hold valid places that mean nothing. */
 typedef struct {
     int16_t places[CC_SLICE + CC_GATHER_LANES]; /* x, from `origin` */
     int16_t scores[CC_SLICE + CC_GATHER_LANES];
+    int16_t scales[CC_FRONT_SHAPES & 1 ? CC_SLICE + CC_GATHER_LANES : 1]; /* minus the norms */
     int32_t origin;
     size_t count;
 } cc_crowd;
 
+CC_INLINE void cc_contrast_lanes(cc_crowd *crowd, size_t count, const int16_t *table,
+                                 const uintptr_t rows[CC_PLANES])
+{
+    const int32_t bits = table[0], gain = table[1], least = table[2];
+    for (size_t i = 0; i < count; i += CC_GATHER_LANES) {
+        const int16_t *cell = table + 3;
+        cc_shorts pixels[CC_FRONT_CELLS], total = {0, 0, 0, 0, 0, 0, 0, 0}, distance = total;
+        for (int32_t n = 0; n < 1 << bits;) {
+            const int32_t plane = cell[0];
+            cc_ints columns;
+            cc_columns(&columns, rows[plane], crowd->places + i, cc_planes[plane].up);
+            do {
+                total += pixels[n] = cc_pixels_at(rows[plane], &columns, cell[1]);
+                cell += 2;
+            } while (++n < 1 << bits && cell[0] == plane);
+        }
+        const cc_shorts mean = total >> bits;
+        for (int32_t n = 0; n < 1 << bits; n++) {
+            distance += cc_apart(pixels[n], mean);
+        }
+        size_t lane = 0;
+        CC_REPEAT(8, crowd->scales[i + lane] = (int16_t)(-least - (distance[lane] * gain >> 8)); lane++);
+    }
+}
+
 #define CC_DESCEND(level)                                                                         \
     if (depth > level) {                                                                          \
-        cc_descend_lanes(&nodes, row, &columns, table, (size_t)1 << depth, level == 0);           \
+        cc_descend_lanes(&nodes, row, &columns, table, (size_t)1 << depth, level == 0,            \
+                         normed ? crowd->scales + i : NULL);                                      \
     }
 
+/* Takes the crowd through a tree. Returns how many windows are left. */
 CC_INLINE size_t cc_thin(cc_scan *scan, cc_crowd *crowd, size_t count, const cc_front *front,
-                         const cc_front_tree *tree, uintptr_t row, int32_t depth)
+                         const cc_front_part *tree, uintptr_t row, int32_t depth, int normed)
 {
     const int32_t up = cc_planes[tree->plane].up, least = tree->least;
     const int16_t *table = front->table + tree->first;
@@ -47,11 +78,19 @@ CC_INLINE size_t cc_thin(cc_scan *scan, cc_crowd *crowd, size_t count, const cc_
         for (int32_t lane = 0; lane < cc_min(CC_GATHER_LANES, (int32_t)(count - i)); lane++) {
             if (score[lane] < least) {
                 cc_trace_anchor(scan, crowd->origin + (crowd->places + i)[lane], score[lane],
-                                front->branch, front->roll, tree->step);
+                                normed ? -(crowd->scales + i)[lane] : CC_PLAIN_NORM, front->branch,
+                                front->roll, tree->step);
             }
         }
 #endif
-        kept = cc_keep(crowd->places, crowd->scores, kept, i, score, least, count - i);
+        cc_shorts order;
+        const size_t passed = cc_choose(&order, score, least, count - i);
+        cc_put_chosen(crowd->scores + kept, score, order, crowd->scores + i);
+        cc_move_chosen(crowd->places + kept, crowd->places + i, order);
+        if (normed) {
+            cc_move_chosen(crowd->scales + kept, crowd->scales + i, order);
+        }
+        kept += passed;
         i += CC_GATHER_LANES;
     } while (i < count);
     return kept;
@@ -63,7 +102,7 @@ CC_OUTLINE void cc_run_front(cc_scan *scan, cc_crowd *crowd, const cc_front *fro
 {
     const int32_t step = cc_sweeps[scan->sweep].step, anchors = cc_anchor_count(scan, x, end);
     const int32_t origin = x >> CC_MAX_UP << CC_MAX_UP;
-    const cc_front_tree *tree = front->trees, *const last = tree + front->tree_count - 1;
+    const cc_front_part *part = front->parts, *const last = part + front->part_count - 1;
     uintptr_t rows[CC_PLANES];
     size_t count = (size_t)anchors;
     for (int32_t plane = 0; plane < CC_PLANES; plane++) {
@@ -75,13 +114,21 @@ CC_OUTLINE void cc_run_front(cc_scan *scan, cc_crowd *crowd, const cc_front *fro
     }
     crowd->origin = origin;
     do {
-#define CC_AT_DEPTH(n)                                                                            \
-    if ((CC_FRONT_DEPTHS >> n & 1) && (tree->depth == n || CC_FRONT_DEPTHS >> n == 1)) {          \
-        count = cc_thin(scan, crowd, count, front, tree, rows[tree->plane], n);                   \
+#define CC_IS_SHAPE(n) ((CC_FRONT_SHAPES >> (n) & 1) && (CC_FRONT_SHAPES >> (n) == 1 || part->shape == (n)))
+#define CC_TREE(n, normed)                                                                        \
+    if (CC_IS_SHAPE(n + 8 * normed)) {                                                            \
+        count = cc_thin(scan, crowd, count, front, part, rows[part->plane], n, normed);           \
         continue;                                                                                 \
     }
-        CC_AT_DEPTH(1) CC_AT_DEPTH(2) CC_AT_DEPTH(3) CC_AT_DEPTH(4)
-        CC_AT_DEPTH(5) CC_AT_DEPTH(6) CC_AT_DEPTH(7) CC_AT_DEPTH(8)
-    } while (count != 0 && tree++ != last);
+#define CC_TREES(normed)                                                                          \
+    CC_TREE(1, normed) CC_TREE(2, normed) CC_TREE(3, normed) CC_TREE(4, normed)                   \
+    CC_TREE(5, normed) CC_TREE(6, normed) CC_TREE(7, normed) CC_TREE(8, normed)
+        if (CC_IS_SHAPE(0)) {
+            cc_contrast_lanes(crowd, count, front->table + part->first, rows);
+            continue;
+        }
+        CC_TREES(0)
+        CC_TREES(1)
+    } while (count != 0 && part++ != last);
     crowd->count = count;
 }

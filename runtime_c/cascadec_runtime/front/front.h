@@ -18,7 +18,7 @@ CC_INLINE uintptr_t cc_anchor_row(const cc_scan *scan, int32_t plane, int32_t bi
 #elif defined(__ARM_FEATURE_MVE)
 #define CC_BREADTH_FIRST 1
 #include "gather_helium.h"
-#elif (defined(__x86_64__) && defined(__AVX2__)) || (defined(__aarch64__) && defined(__ARM_NEON))
+#elif UINTPTR_MAX > UINT32_MAX && (defined(__AVX2__) || defined(__ARM_NEON))
 #define CC_BREADTH_FIRST 1
 #include "gather_registers.h"
 #else

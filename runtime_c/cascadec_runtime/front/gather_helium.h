@@ -29,22 +29,38 @@ CC_INLINE void cc_columns(cc_ints *columns, uintptr_t row, const int16_t *places
     *columns = vmulq_n_u16(vshlq_r_u16(cc_entries(places), -up), CC_PITCH);
 }
 
+CC_INLINE cc_shorts cc_pixels_at(uintptr_t row, const cc_ints *columns, int32_t offset)
+{
+    const uint8_t *const first = (const uint8_t *)(row + (uintptr_t)offset);
+    return vreinterpretq_s16_u16(vldrbq_gather_offset_u16(first, *columns));
+}
+
+CC_INLINE cc_shorts cc_apart(cc_shorts a, cc_shorts b)
+{
+    return vabdq_s16(a, b);
+}
+
 CC_INLINE cc_ints cc_pixels(uintptr_t row, cc_ints columns, const cc_ints *nodes,
                             const int16_t *offsets, int root)
 {
     if (root) {
-        return vldrbq_gather_offset_u16((const uint8_t *)(row + (uint16_t)offsets[1]), columns);
+        return vreinterpretq_u16_s16(cc_pixels_at(row, &columns, offsets[1]));
     }
     return vldrbq_gather_offset_u16((const uint8_t *)row, columns + cc_lookup(offsets, *nodes));
 }
 
 CC_INLINE void cc_descend_lanes(cc_ints *nodes, uintptr_t row, const cc_ints *columns,
-                                const int16_t *tree, size_t leaves, int root)
+                                const int16_t *tree, size_t leaves, int root, const int16_t *scales)
 {
     const cc_ints difference = cc_pixels(row, *columns, nodes, tree, root) -
                                cc_pixels(row, *columns, nodes, tree + leaves, root);
-    const cc_ints excess = root ? vsubq_n_u16(difference, (uint16_t)tree[2 * leaves + 1])
-                                : difference - cc_lookup(tree + 2 * leaves, *nodes);
+    const cc_ints threshold =
+        root ? vdupq_n_u16((uint16_t)tree[2 * leaves + 1]) : cc_lookup(tree + 2 * leaves, *nodes);
+    cc_ints excess = difference - threshold;
+    if (scales != NULL) {
+        const cc_shorts scaled = vmulhq_s16(vreinterpretq_s16_u16(threshold), vldrhq_s16(scales));
+        excess = difference + vreinterpretq_u16_s16(scaled);
+    }
     *nodes = vsriq_n_u16(root ? vdupq_n_u16(2) : *nodes + *nodes, excess, 15);
 }
 
@@ -53,16 +69,23 @@ CC_INLINE cc_shorts cc_add_leaves(const int16_t *scores, const int16_t *values, 
     return vreinterpretq_s16_u16(cc_entries(scores) + cc_lookup(values, *nodes));
 }
 
-CC_INLINE size_t cc_keep(int16_t *places, int16_t *scores, size_t kept, size_t from,
-                         cc_shorts score, int32_t least, size_t count)
+CC_INLINE size_t cc_choose(cc_shorts *chosen, cc_shorts score, int32_t least, size_t count)
 {
     /* One sum gives the passing lanes as bits, and above them their number. */
     static const uint16_t tallies[8] = {257, 258, 260, 264, 272, 288, 320, 384};
     const uint32_t tally = vaddvq_p_u16(vldrhq_z_u16(tallies, vctp16q(count)),
                                         vcmpgeq_n_s16(score, (int16_t)least));
-    const cc_ints order = vldrbq_u16(cc_lane_orders[tally & 255]);
-    vstrhq_s16(scores + from, score);
-    vstrhq_u16((uint16_t *)places + kept, cc_lookup(places + from, order));
-    vstrhq_u16((uint16_t *)scores + kept, cc_lookup(scores + from, order));
-    return kept + (tally >> 8);
+    *chosen = vreinterpretq_s16_u16(vldrbq_u16(cc_lane_orders[tally & 255]));
+    return tally >> 8;
+}
+
+CC_INLINE void cc_move_chosen(int16_t *to, const int16_t *from, cc_shorts chosen)
+{
+    vstrhq_u16((uint16_t *)to, cc_lookup(from, vreinterpretq_u16_s16(chosen)));
+}
+
+CC_INLINE void cc_put_chosen(int16_t *to, cc_shorts values, cc_shorts chosen, int16_t *spare)
+{
+    vstrhq_s16(spare, values);
+    cc_move_chosen(to, spare, chosen);
 }

@@ -44,10 +44,29 @@ CC_INLINE void cc_columns(cc_ints *columns, uintptr_t row, int16_t *places, int3
 #endif
 }
 
-CC_INLINE uintptr_t cc_child(const uint8_t *at, uintptr_t node, const int16_t *tree, size_t leaves)
+CC_INLINE cc_shorts cc_pixels_at(uintptr_t row, const cc_ints *columns, int32_t offset)
+{
+    cc_shorts pixels = cc_lane_numbers;
+    (void)row;
+    CC_EACH_LANE(pixels[i] = ((const uint8_t *)columns->lane[i])[offset]);
+    return pixels;
+}
+
+CC_INLINE cc_shorts cc_apart(cc_shorts a, cc_shorts b)
+{
+    return ((a - b) ^ (a < b)) - (a < b);
+}
+
+CC_INLINE uintptr_t cc_child(const uint8_t *at, uintptr_t node, const int16_t *tree, size_t leaves,
+                             const int16_t *scale)
 {
     const uint32_t a = at[tree[node]];
     uint32_t b = at[tree[leaves + node]];
+    if (scale != NULL) {
+        node += node + ((a - b + (uint32_t)cc_floor_shift(tree[2 * leaves + node] * *scale, 16)) >> 31);
+        __asm__ volatile("" : "+r"(node));
+        return node;
+    }
 #if defined(__AVX2__)
     __asm__ volatile("addw %3, %w1; cmpl %1, %2; adc %0, %0"
                      : "+r"(node), "+&r"(b)
@@ -55,18 +74,20 @@ CC_INLINE uintptr_t cc_child(const uint8_t *at, uintptr_t node, const int16_t *t
                      : "cc");
     return node;
 #else
-    b += (uint32_t)tree[2 * leaves + node];
+    b += (uint16_t)tree[2 * leaves + node];
     return node + node + (a < b);
 #endif
 }
 
-/* One level down a tree with so many leaves: from `nodes`, or if `root` is set from node 1. */
+/* One level down a tree with so many leaves: from `nodes`, or if `root` is set from node 1.
+ * `scales` is NULL while the norm is plain. */
 CC_INLINE void cc_descend_lanes(cc_ints *nodes, uintptr_t row, const cc_ints *columns,
-                                const int16_t *tree, size_t leaves, int root)
+                                const int16_t *tree, size_t leaves, int root, const int16_t *scales)
 {
     (void)row;
     CC_EACH_LANE(nodes->lane[i] = cc_child((const uint8_t *)columns->lane[i],
-                                           root ? 1 : nodes->lane[i], tree, leaves));
+                                           root ? 1 : nodes->lane[i], tree, leaves,
+                                           scales ? scales + i : NULL));
 }
 
 /* scores[lane] + values[node] */
@@ -77,10 +98,8 @@ CC_INLINE cc_shorts cc_add_leaves(int16_t *scores, const int16_t *values, const 
     return CC_SHORTS(scores) + leaves;
 }
 
-/* Of the first `count` lanes at index `from` of the lists, moves those whose score is at least
- * `least` to index `kept`, and returns the index after them. It may write a whole vector. */
-CC_INLINE size_t cc_keep(int16_t *places, int16_t *scores, size_t kept, size_t from,
-                         cc_shorts score, int32_t least, size_t count)
+/* Finds which of the first `count` lanes have a score of at least `least`, and returns how many. */
+CC_INLINE size_t cc_choose(cc_shorts *chosen, cc_shorts score, int32_t least, size_t count)
 {
     const cc_shorts passes = (score >= (int16_t)least) & (cc_lane_numbers < (int16_t)count);
 #if defined(__AVX2__)
@@ -92,8 +111,18 @@ CC_INLINE size_t cc_keep(int16_t *places, int16_t *scores, size_t kept, size_t f
     const cc_shorts order = (cc_shorts)vmovl_u8(vld1_u8(cc_lane_orders[bits]));
 #define CC_SHUFFLE(values, bytes) (cc_shorts)vqtbl1q_u8((uint8x16_t)(values), (uint8x16_t)(bytes))
 #endif
-    const cc_shorts bytes = order * 0x202 + 0x100;
-    CC_SHORTS(places + kept) = CC_SHUFFLE(CC_SHORTS(places + from), bytes);
-    CC_SHORTS(scores + kept) = CC_SHUFFLE(score, bytes);
-    return kept + (size_t)__builtin_popcount((unsigned)bits);
+    *chosen = order * 0x202 + 0x100;
+    return (size_t)__builtin_popcount((unsigned)bits);
+}
+
+/* Stores the chosen lanes first, and others after them. It may overwrite a vector at `spare`. */
+CC_INLINE void cc_put_chosen(int16_t *to, cc_shorts values, cc_shorts chosen, int16_t *spare)
+{
+    (void)spare;
+    CC_SHORTS(to) = CC_SHUFFLE(values, chosen);
+}
+
+CC_INLINE void cc_move_chosen(int16_t *to, int16_t *from, cc_shorts chosen)
+{
+    cc_put_chosen(to, CC_SHORTS(from), chosen, from);
 }

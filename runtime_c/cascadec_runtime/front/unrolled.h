@@ -8,8 +8,9 @@
 #define CC_BIAS(lowest) 0
 #endif
 
-/* The pixel at offset a from the centre, less that at b. */
-#define CC_PAIR(plane, a, b) (at##plane[(a) - bias##plane] - at##plane[(b) - bias##plane])
+/* Offsets are from the centre. */
+#define CC_PIXEL(plane, offset) at##plane[(offset) - bias##plane]
+#define CC_PAIR(plane, a, b) (CC_PIXEL(plane, a) - CC_PIXEL(plane, b))
 
 /* No leaf from here on can save the window. Only a trace needs its exact score. */
 #define CC_DOOMED(depth) \

@@ -1,0 +1,31 @@
+import pytest
+
+from cascadec_codegen.engine import Engine
+from cascadec_codegen.exporting import export
+from cascadec_trainer.reference.detector import Reference
+from support.models import stock_like
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CASCADEC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def engine(private_cache):
+    return Engine.from_model(stock_like())
+
+
+@pytest.fixture(scope="session")
+def reference():
+    return Reference(stock_like())
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory):
+    """The folder of an export with the prefix `cc`. Tests copy it before changing it."""
+    folder = tmp_path_factory.mktemp("export")
+    export(stock_like(), folder, "portable", prefix="cc")
+    return folder

@@ -1,0 +1,133 @@
+/* What the C API promises about errors, memory and full arrays. Every buffer is exactly as long as
+ * is promised to be enough, so that a sanitizer sees any access beyond. */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cc.h"
+
+enum { WIDTH = 100, HEIGHT = 75, BYTES = CC_WORKSPACE_BYTES(WIDTH, HEIGHT), ROOM = 80 };
+
+static uint8_t pixels[WIDTH * HEIGHT], spacious[BYTES];
+static const cc_image image = {pixels, WIDTH, HEIGHT, WIDTH, CC_GREY};
+static cc_options all;
+static cc_box expected[ROOM], boxes[ROOM];
+static int32_t found;
+
+static int32_t detect(cc_image frame, cc_options options)
+{
+    return cc_detect(&frame, &options, spacious, BYTES, boxes, ROOM, NULL);
+}
+
+static void workspace_is_exact_at_any_alignment_and_with_any_contents(void)
+{
+    assert(cc_workspace_bytes(WIDTH, HEIGHT) == BYTES && cc_workspace_bytes(0, 1) == 0);
+    for (size_t skew = 0; skew < 9; skew++) {
+        uint8_t *const block = (uint8_t *)malloc(skew + BYTES);
+        memset(block, (int)(skew * 31), skew + BYTES);
+        assert(cc_detect(&image, &all, block + skew, BYTES - 1, boxes, ROOM, NULL) ==
+               CC_ERROR_WORKSPACE);
+        assert(cc_detect(&image, &all, block + skew, BYTES, boxes, ROOM, NULL) == found);
+        assert(memcmp(boxes, expected, (size_t)found * sizeof *boxes) == 0);
+        free(block);
+    }
+}
+
+static void a_full_array_keeps_the_best(void)
+{
+    for (int32_t room = 0; room <= found; room++) {
+        cc_box *const few = room ? (cc_box *)malloc((size_t)room * sizeof *few) : NULL;
+        cc_report report;
+        assert(cc_detect(&image, &all, spacious, BYTES, few, room, &report) == room);
+        assert(!(report.flags & CC_BOXES_FULL) == (room == found));
+        assert(room == 0 || memcmp(few, expected, (size_t)room * sizeof *few) == 0);
+        free(few);
+    }
+}
+
+#define REFUSES(change, error)                                                                    \
+    do {                                                                                          \
+        cc_image frame = image;                                                                   \
+        cc_options options = all;                                                                 \
+        change;                                                                                   \
+        assert(detect(frame, options) == error);                                                  \
+    } while (0)
+
+static void bad_arguments_are_errors(void)
+{
+    REFUSES(frame.pixels = NULL, CC_ERROR_NULL);
+    REFUSES(frame.stride = WIDTH - 1, CC_ERROR_STRIDE);
+    REFUSES(frame.stride = -WIDTH, CC_ERROR_STRIDE);
+    REFUSES(frame.format = CC_RGB888, CC_ERROR_STRIDE);
+    REFUSES(frame.format = CC_BGR888 + 1, CC_ERROR_FORMAT);
+    REFUSES(frame.width = 0, CC_ERROR_SIZE);
+    REFUSES(frame.height = CC_MAX_SIDE + 1, CC_ERROR_SIZE);
+    REFUSES(frame.width = frame.stride = 2 * WIDTH, CC_ERROR_WORKSPACE);
+    REFUSES(options.region_x = 1, CC_ERROR_REGION);
+    REFUSES(options.region_x = options.region_width = options.region_height = INT32_MAX,
+            CC_ERROR_REGION);
+    REFUSES(options.work_cap = -1, CC_ERROR_OPTION);
+    REFUSES(options.supplied_count = 1, CC_ERROR_NULL);
+    assert(cc_detect(NULL, NULL, spacious, BYTES, boxes, ROOM, NULL) == CC_ERROR_NULL);
+    assert(cc_detect(&image, NULL, NULL, BYTES, boxes, ROOM, NULL) == CC_ERROR_NULL);
+    assert(cc_detect(&image, NULL, spacious, BYTES, NULL, 1, NULL) == CC_ERROR_NULL);
+    assert(cc_detect(&image, NULL, spacious, BYTES, boxes, -1, NULL) == CC_ERROR_OPTION);
+    assert(cc_label_name(CC_LABELS) == NULL && cc_view_name(-1) == NULL);
+}
+
+static void calls_out_of_order_are_errors(void)
+{
+    cc_scan *scan;
+    assert(cc_begin(&scan, &image, &all, spacious, 1) == CC_ERROR_WORKSPACE);
+    assert(cc_push_row(scan, pixels) == CC_ERROR_ORDER);
+    assert(cc_begin(&scan, &image, &all, spacious, BYTES) == 0);
+    for (int32_t y = 0; y < HEIGHT; y++) {
+        assert(cc_finish(scan, boxes, ROOM, NULL) == CC_ERROR_ORDER);
+        assert(cc_push_row(scan, NULL) == CC_ERROR_NULL);
+        assert(cc_push_row(scan, pixels + y * WIDTH) >= 0);
+    }
+    assert(cc_push_row(scan, pixels) == CC_ERROR_ORDER);
+    assert(cc_finish(scan, boxes, ROOM, NULL) == found);
+    assert(cc_finish(scan, boxes, ROOM, NULL) == CC_ERROR_ORDER && cc_drain(scan) == CC_ERROR_ORDER);
+}
+
+static void zero_options_are_the_defaults(void)
+{
+    static cc_options zero;
+    const int32_t count = cc_detect(&image, NULL, spacious, BYTES, boxes, ROOM, NULL);
+    for (int32_t i = 0; i < found; i++) {
+        assert((expected[i].score >= CC_DEFAULT_THRESHOLD) == (i < count));
+    }
+    assert(detect(image, zero) == count);
+}
+
+static void pose_alone_equals_pose_in_a_search(void)
+{
+    cc_box alone = expected[0], along = expected[0];
+    cc_options options = all;
+    alone.yaw = 99999;
+    options.supplied = &along;
+    options.supplied_count = 1;
+    assert(cc_pose(&image, &alone, 1, spacious, BYTES) == 0 && detect(image, options) == found);
+    assert(memcmp(&alone, &along, sizeof alone) == 0);
+}
+
+int main(void)
+{
+    uint32_t state = 1;
+    for (size_t i = 0; i < sizeof pixels; i++) {
+        state = state * 1664525u + 1013904223u;
+        pixels[i] = (uint8_t)(state >> 24);
+    }
+    all.use_threshold = 1;
+    all.threshold = INT32_MIN;
+    found = cc_detect(&image, &all, spacious, BYTES, expected, ROOM, NULL);
+    assert(found > 3);
+    workspace_is_exact_at_any_alignment_and_with_any_contents();
+    a_full_array_keeps_the_best();
+    bad_arguments_are_errors();
+    calls_out_of_order_are_errors();
+    zero_options_are_the_defaults();
+    pose_alone_equals_pose_in_a_search();
+    return 0;
+}

@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import pytest
+
+from cascadec_codegen.engine import Engine
+from cascadec_codegen.targets import find_compiler, find_target
+from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.model.file import save_model
+from support.models import stump
+
+SCRIPT = """
+import sys, numpy, pathlib
+from cascadec_codegen.engine import Engine
+engine = Engine.from_bytes(pathlib.Path(sys.argv[1]).read_bytes())
+assert len(engine.detect(numpy.zeros((5, 5), numpy.uint8))) == 1
+print(*(name for name in ("jinja2", "numba", "cascadec_codegen.plan") if name in sys.modules))
+"""
+
+
+@pytest.fixture
+def engines(tmp_path, monkeypatch):
+    monkeypatch.setenv("CASCADEC_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "engines"
+
+
+@pytest.fixture
+def command(tmp_path):
+    save_model(stump(0), tmp_path / "model")
+    return [sys.executable, "-c", SCRIPT, tmp_path / "model"]
+
+
+def test_racing_runs_leave_one_library_and_a_hit_is_light(engines, command):
+    racers = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
+    assert [racer.wait() for racer in racers] == [0, 0, 0]
+    assert len(list(engines.iterdir())) == 1
+    assert engines.stat().st_mode & 0o077 == 0
+    assert subprocess.check_output(command).split() == []
+
+
+def test_a_damaged_library_is_built_again(engines, command):
+    assert subprocess.check_output(command).split() == [b"jinja2", b"cascadec_codegen.plan"]
+    (library,) = engines.iterdir()
+    library.write_bytes(b"not a library")
+    subprocess.check_output(command)
+
+
+def test_the_key_has_the_model_the_target_and_the_compiler(engines, monkeypatch):
+    Engine.from_model(stump(0))
+    Engine.from_model(stump(0))
+    Engine.from_model(stump(1))
+    Engine.from_model(stump(0), "portable")
+    monkeypatch.setenv("CC", f"{find_compiler(find_target('host'))[0]} -g")
+    Engine.from_model(stump(0))
+    assert len(list(engines.iterdir())) == 4
+
+
+def test_a_cache_that_others_can_write_is_refused(engines):
+    engines.mkdir(parents=True)
+    engines.chmod(0o777)
+    with pytest.raises(CascadecError, match="other users can write"):
+        Engine.from_model(stump(0))
+
+
+def test_it_works_where_no_cache_can_be_made(engines):
+    engines.parent.write_text("a file")
+    assert Engine.from_model(stump(0)).labels == ("object",)

@@ -1,0 +1,103 @@
+"""The C equals the reference. For a long run, set CASCADEC_RANDOM_MODELS; each meets 21 images."""
+
+import os
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from cascadec_codegen.engine import Engine
+from cascadec_codegen.targets import TARGETS
+from cascadec_codegen.verification.probe import Job
+from cascadec_codegen.verification.verifying import verify
+from cascadec_trainer.model import parts as p
+from cascadec_trainer.model.detection import EVERYTHING, Search
+from cascadec_trainer.model.validation import validate
+from cascadec_trainer.reference.detector import Reference
+from support.models import needs, picture, random_model, stock_like, stump
+
+FIRST_SEED = int(os.environ.get("CASCADEC_FIRST_SEED", "0"))
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CASCADEC_RANDOM_MODELS", "24")))
+ROTA = ("host", "portable", "cortex-m55", "host", "cortex-m4", "rv32imc", "cortex-m0", "aarch64")
+LEVEL = os.environ.get("CASCADEC_RANDOM_LEVEL", "-O0")  # compiling is most of the time
+STRICT = ("-Wconversion", "-Wshadow", "-pedantic")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_models(seed):
+    target = needs(ROTA[seed % len(ROTA)])
+    images = [picture(seed), picture(seed + 1, 41, 130), picture(seed + 2, 97, 50)]
+    assert verify(random_model(seed), images, target, flags=(LEVEL, *STRICT)).images == 21
+
+
+def test_the_quick_share_of_random_models_has_every_kind_of_part():
+    models = [random_model(seed) for seed in range(24)]
+    steps = {type(s) for m in models for b in m.branches for s in m.chains[b.chain]}
+    assert steps == {p.Node, p.Move, p.Contrast, p.Variance, p.Steer}
+    assert {type(m.pose.estimator) for m in models if m.pose} == {p.PoseArray, p.PoseTrees}
+    planes = {plane for model in models for plane in model.pyramid.planes}
+    assert {plane.kind for plane in planes} == {"pixels", "sums", "squares"}
+    assert {plane.octave for plane in planes} == {0, 1, 2}
+    assert {plane.bilinear for plane in planes} == {False, True}
+    assert {model.grouping.median for model in models} == {False, True}
+    assert any(b.mirror and b.parent >= 0 for model in models for b in model.branches)
+    assert any(len(model.window.rolls) > 1 for model in models)
+
+
+@pytest.mark.parametrize("name", [name for name in TARGETS if "microbit" not in name])
+def test_every_target(name):
+    done = verify(stock_like(), [picture(1), picture(2, 120, 160)], needs(name))
+    assert done.boxes > 20 and done.poses > 20 and done.window_exits > 5000
+
+
+def test_a_real_m0_takes_frames_at_odd_addresses():
+    search = Search(EVERYTHING)
+    jobs = [Job("odd", picture(skew, 40, 45), search=search, skew=skew) for skew in (1, 2, 3)]
+    assert verify(stock_like(side=12), jobs, needs("cortex-m0-microbit")).boxes > 0
+
+
+@pytest.mark.parametrize("target", ["cortex-m0", "rv32imc", "cortex-m55", "host"])
+def test_long_tails_and_scores_past_16_bits(target):
+    """These take the patch of cells, several vectors of trees, and a vector's saturated score."""
+    model = stock_like(pose=False)
+    (chain,) = model.chains
+    tail = [p.Node(node.trees, -150) for node in chain[8:]] * 5
+    lift = replace(chain[8].trees[0], leaves=(32000,) * 16)
+    steps = (*chain[:8], *tail[:-3], p.Node((lift, lift), 0), *tail[:11])
+    assert verify(replace(model, chains=(steps,)), [picture(3)], needs(target)).boxes > 10
+
+
+@pytest.mark.parametrize("target", ["host", "portable"])
+@pytest.mark.parametrize("threshold", [-256, -255, -128, -1, 0, 1, 128, 255, 256])
+def test_responses_round_a_threshold(threshold, target):
+    engine = Engine.from_model(stump(threshold), target)
+    for response in {max(-255, min(255, threshold + offset)) for offset in (-1, 0, 1)}:
+        image = np.zeros((5, 5), np.uint8)
+        image[2, 3 if response > 0 else 1] = abs(response)
+        assert len(engine.detect(image)) == (response >= threshold)
+
+
+def test_scores_round_the_final_threshold(engine):
+    image = picture(4)
+    score = engine.detect(image, Search(EVERYTHING))[0].score
+    found = [bool(engine.detect(image, Search(score + offset))) for offset in (-1, 0, 1)]
+    assert found == [True, True, False]
+
+
+def test_the_highest_octaves_of_a_window_with_no_inset():
+    """All 16 octaves are scanned, and their boxes' sides overflow 32 bits in grouping."""
+    window = p.Window(64, 64, (64, 1024), ((0, 16, 0), (0, -16, 0)), overhang=96)
+    sweeps = (p.Sweep(0, 2), p.Sweep(1, 3))
+    model = replace(stump(0), window=window, sweeps=sweeps, grouping=p.Grouping(256, 256, 64))
+    validate(model)
+    assert verify(
+        model, [picture(5, 9, 14)], flags=["-fsanitize=undefined", "-fno-sanitize-recover"]
+    ).boxes
+
+
+@pytest.mark.parametrize("shape", [(16384, 13), (13, 16384)])
+def test_the_longest_sides(engine, shape):
+    image = picture(6, *shape)
+    found = engine.detect(image, Search(EVERYTHING))
+    assert found == Reference(stock_like()).detect(image, Search(EVERYTHING))
+    assert max(box.x + box.y for box in found) > 8192
