@@ -31,7 +31,7 @@ def draw_model(model: Model, rows: Sequence[Row], path: Path) -> None:
     shape = np.clip(model.window.height / model.window.width, 0.3, 2)
     heights = 0.7 + 0.23 * len(rows), 0.5 + (0.3 + 1.2 * shape) * -(-len(features) // _COLUMNS)
     figure = Figure((11, sum(heights)), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=heights)
+    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=heights))
     _draw_tree(top, rows)
     _draw_features(bottom, model, features)
     # A label's letters may be missing from the font.

@@ -11,6 +11,7 @@ from cascadec.device import Device
 from cascadec.outline import HEADINGS, outline
 from cascadec.quantities import kibibytes
 from cascadec.report import crops, curve
+from cascadec.text import counted
 from cascadec_codegen.benchmarking import Bench
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import write_atomically
@@ -54,7 +55,7 @@ def write_report(
         false_hits=crops.worst_false_hits(validation),
         headings=HEADINGS,
         rows=outline(description),
-        source=f"{len(frames)} {'held-out scenes' if scenes else 'frames of generated noise'}",
+        source=counted(len(frames), "held-out scene" if scenes else "generated frame"),
         device=device,
         cost=cost,
         why_not=why_not,
