@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from cascadec_trainer.datasets import Dataset, Item, read_dataset
@@ -31,7 +32,8 @@ from cascadec_trainer.workers import Workers, start_workers
 # The least and greatest yaw, then pitch, of each set's central 8x6 poses.
 CENTRES = {"qmul": (-40, 30, -30, 20), "pointing04": (-60, 45, -60, 30)}
 FOLDS = 4
-BASELINE_REGIONS = (0.8, 1.0, 1.4, 1.8)
+EVERY_POSE = (64, 64)  # a grid with room for all the values that the labels take
+BASELINE_REGIONS = (1.0, 0.8, 1.4, 1.8)  # in sides of the box
 
 BAND_EDGES, BAND_SHARES = (25, 45), np.array([0.61, 0.16, 0.23])  # of yaw, in the wild
 PITCH_UP_TO = 60  # of yaw
@@ -46,58 +48,68 @@ def pooled(results: Sequence[PoseErrors]) -> PoseErrors:
     return PoseErrors(*map(np.vstack, zip(*((r.truth, r.estimates) for r in results), strict=True)))
 
 
-def split(items: Sequence[Item], fold: int) -> tuple[list[Item], list[Item]]:
-    """Items to train on, and those of every fourth person."""
-    held = sorted({item.tags["subject"] for item in items})[fold::FOLDS]
-    train = [item for item in items if item.tags["subject"] not in held]
-    return train, [item for item in items if item.tags["subject"] in held]
+def held_out(items: Sequence[Item], fold: int) -> NDArray[np.bool_]:
+    """The items of every fourth person."""
+    subjects = [item.tags["subject"] for item in items]
+    return np.isin(subjects, sorted(set(subjects))[fold::FOLDS])
 
 
-def best_baseline(items: Sequence[Item], folds: Sequence[int]) -> PoseErrors:
-    """It has a template for every pose, and on each axis the settings that suit the test best."""
-    results = []
-    for region, mirror in itertools.product(BASELINE_REGIONS, (False, True)):
-        parts = []
-        for train, test in (split(items, fold) for fold in folds):
-            faces, angles = baseline.cut_faces(train, region), angles_of(train)
-            grid = fit_grid(angles, (64, 64))
-            if mirror:
-                images = flipped(angles, np.ones(len(angles), np.bool_))
-                on_grid = np.isin(images[:, 0], grid.yaws)
-                faces = np.vstack([faces, baseline.cut_faces(train, region, flip=True)[on_grid]])
-                angles = np.vstack([angles, images[on_grid]])
-            means = baseline.mean_faces(faces, angles, grid)
-            estimates = baseline.correlate(means, baseline.cut_faces(test, region))
-            parts.append(PoseErrors(angles_of(test), estimates))
-        results.append(pooled(parts))
+def correlation(items: Sequence[Item], folds: Sequence[int], region: float) -> PoseErrors:
+    """With a template for every pose, made from mirror images too, as the array is."""
+    faces, angles = baseline.cut_faces(items, region), angles_of(items)
+    grid = fit_grid(angles, EVERY_POSE)
+    both_faces = np.vstack([faces, baseline.mirror_faces(faces)])
+    both_angles = np.vstack([angles, flipped(angles, np.ones(len(angles), np.bool_))])
+    parts = []
+    for test in (held_out(items, fold) for fold in folds):
+        train = np.tile(~test, 2) & np.isin(both_angles[:, 0], grid.yaws)
+        means = baseline.mean_faces(both_faces[train], both_angles[train], grid)
+        parts.append(PoseErrors(angles[test], baseline.correlate(means, faces[test])))
+    return pooled(parts)
+
+
+def best_of(results: Sequence[PoseErrors]) -> PoseErrors:
+    """On each axis, the result that happens to suit the test best."""
     best = np.argmin([np.abs(result.errors).mean(axis=0) for result in results], axis=0)
     estimates = np.column_stack([results[i].estimates[:, axis] for axis, i in enumerate(best)])
     return PoseErrors(results[0].truth, estimates)
 
 
 def lab_parts(data: Path, name: str) -> dict[str, list[Item]]:
-    items = read_dataset(data / "pose" / name).items
+    items = [replace(i, pixels=i.load()) for i in read_dataset(data / "pose" / name).items]
     (yaw, pitch, _), (left, right, low, high) = angles_of(items).T, CENTRES[name]
     central = (left <= yaw) & (yaw <= right) & (low <= pitch) & (pitch <= high)
     return {"whole": list(items), "central": list(itertools.compress(items, central))}
 
 
-def lab(data: Path, folds: Sequence[int], workers: int | None, plots: Path | None) -> None:
-    print("| Set | Part | Method | Yaw | Pitch | Yaw MAE | Pitch MAE |", "|---" * 7 + "|", sep="\n")
+def lab(
+    data: Path, folds: Sequence[int], fine: bool, workers: int | None, plots: Path | None
+) -> None:
+    row("Set", "Part", "Method", "Yaw error", "Pitch error", "MAE", "Array's MAE over it")
+    print("|---" * 7 + "|")
     for name in CENTRES:
         for part, items in lab_parts(data, name).items():
-            recipe, parts = PoseRecipe(method="array", array=ArrayOptions()), []
-            for train, test in (split(items, fold) for fold in folds):
-                model = train_pose(Dataset(tuple(train), "csv"), recipe, Resources(workers))
+            shape = fit_grid(angles_of(items), EVERY_POSE if fine else ArrayOptions().grid).shape
+            recipe, parts = PoseRecipe(method="array", array=ArrayOptions(grid=shape)), []
+            for held in (held_out(items, fold) for fold in folds):
+                train, test = (tuple(itertools.compress(items, some)) for some in (~held, held))
+                model = train_pose(Dataset(train, "csv"), recipe, Resources(workers))
                 parts.append(evaluate_pose(model, test))
-            results = {"Array": pooled(parts), "Correlation": best_baseline(items, folds)}
-            errors = {method: list(r.axes().values()) for method, r in results.items()}
-            for method, axes in errors.items():
-                cells = [f"{axis.mean:.1f} ± {axis.spread:.1f}" for axis in axes]
-                row(name, part, method, *cells, *(f"{axis.absolute:.1f}" for axis in axes))
-            ratios = (a.absolute / b.absolute for a, b in zip(*errors.values(), strict=True))
-            row(name, part, "Ratio", "", "", *(f"{ratio:.2f}" for ratio in ratios))
-            if plots and (name, part) == ("pointing04", "central"):
+            baselines = [correlation(items, folds, region) for region in BASELINE_REGIONS]
+            results = {"Array": pooled(parts), "Correlation": baselines[0]}
+            array = np.abs(results["Array"].errors[:, :2]).mean(axis=0)
+            for method, result in {**results, "Correlation, tuned": best_of(baselines)}.items():
+                axes = result.axes().values()
+                sizes = [axis.absolute for axis in axes]
+                row(
+                    name,
+                    part,
+                    method,
+                    *(f"{axis.mean:.1f} ± {axis.spread:.1f}" for axis in axes),
+                    "{:.1f}, {:.1f}".format(*sizes),
+                    "" if method == "Array" else "{:.2f}, {:.2f}".format(*array / sizes),
+                )
+            if plots and (name, part) == ("qmul", "central"):
                 draw_response_map(model, test, plots / "pose-responses.png")
                 draw_errors(results, plots / "pose-errors.png")
 
@@ -154,17 +166,19 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds pose/ and faces/")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--folds", type=int, nargs="+", choices=range(FOLDS), default=range(FOLDS))
+    parser.add_argument("--fine", action="store_true", help="a cell for every pose, not 8x6")
     parser.add_argument("--plots", type=Path, help="a folder for the lab's two plots")
     parser.add_argument("--model", type=Path, help="a detector with pose, to measure in the wild")
     parser.add_argument("--roll", type=float, default=0, help="deviation of the turn of each crop")
     parser.add_argument("--surround", choices=("edge", "flat"), default="edge")
+    parser.add_argument("--faces", type=int, help="measure only the first so many")
     args = parser.parse_args()
     try:
         if args.model is None:
-            lab(args.data, args.folds, args.workers, args.plots)
+            lab(args.data, args.folds, args.fine, args.workers, args.plots)
             return
         model, rng = load_model(args.model), np.random.default_rng(0)
-        crops = read_dataset(args.data / "faces" / "val.csv").items
+        crops = read_dataset(args.data / "faces" / "val.csv").items[: args.faces]
         with start_workers(args.workers) as workers:
             wild(model, [staged(item, rng, args.roll, args.surround) for item in crops], workers)
     except CascadecError as error:

@@ -24,7 +24,7 @@ class MeanFaces:
     templates: NDArray[np.float64]  # [column, row, pixel]; NaN for an empty cell
 
 
-def cut_faces(items: Sequence[Item], region: float = 1.0, flip: bool = False) -> Faces:
+def cut_faces(items: Sequence[Item], region: float = 1.0) -> Faces:
     """A square round each box with a yaw, `region` times its size. Edges are repeated."""
     faces = []
     for item in items:
@@ -37,9 +37,13 @@ def cut_faces(items: Sequence[Item], region: float = 1.0, flip: bool = False) ->
                     (box.y + (box.h - 1) / 2, box.x + (box.w - 1) / 2), image.shape, strict=True
                 )
             )
-            cut = Image.fromarray(image[np.ix_(rows, columns[::-1] if flip else columns)])
+            cut = Image.fromarray(image[np.ix_(rows, columns)])
             faces.append(np.asarray(cut.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR)).ravel())
     return _normalised(np.array(faces, np.float64))
+
+
+def mirror_faces(faces: Faces) -> Faces:
+    return faces.reshape(-1, _SIDE, _SIDE)[:, :, ::-1].reshape(faces.shape)
 
 
 def _normalised(pixels: NDArray[np.float64]) -> Faces:

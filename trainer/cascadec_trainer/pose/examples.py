@@ -1,5 +1,6 @@
 """Samples with their angles, on the windows that pose will be given at run time."""
 
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -27,6 +28,9 @@ from cascadec_trainer.workers import Workers
 
 Prepare = tuple[Move | Contrast, ...]
 
+_NEIGHBOURS = 8  # windows that a detector tries on a copy, besides the nearest
+_ASTRAY = 0.15  # how far off they are, at most, as a share of the object's side
+HITS_A_COPY = 3
 _BAND = 15  # degrees that are balanced as one
 _RAREST = 0.01  # a band with a smaller share of the objects is boosted no further
 
@@ -64,7 +68,7 @@ class Supply:
     workers: Workers
 
     def draw(self, prepare: Prepare, count: int, key: int) -> Examples:
-        """About `count` copies of the objects, after the steps of `prepare`."""
+        """From `count` copies of the objects, after the steps of `prepare`."""
         recipe, rng = self.recipe, np.random.default_rng([self.recipe.seed, key])
         labels = object_angles(self.corpus)
         objects = resample(rng, balancing(labels, recipe.balance), count)
@@ -79,11 +83,25 @@ class Supply:
             for start in range(0, count, positives.PER_SHEET):
                 some = sources[start : start + positives.PER_SHEET]
                 mosaic = positives.lay_out(rng, widest, scenes, some, self.rules, recipe.jitter)
+                if detector:
+                    mosaic = _with_neighbours(rng, self.frame, mosaic)
                 yield program, steps, detector, mosaic, recipe.missed
 
         samples = joined(self.workers.jobs(_gather, jobs()))
         angles = flipped(labels[samples.source >> 1], samples.source & 1 == 1)
         return Examples(samples, turned(angles, samples.turn))
+
+
+def _with_neighbours(
+    rng: np.random.Generator, frame: Model, mosaic: positives.Mosaic
+) -> positives.Mosaic:
+    """Adds windows of other sizes and places, since a scan finds an object with many."""
+    more = np.repeat(mosaic.windows, _NEIGHBOURS, axis=0)
+    truth = mosaic.truth[more[:, w.ANCHOR]]
+    more[:, w.SIZE] = rng.choice([sweep.size for sweep in frame.sweeps], len(more))
+    centres = truth[:, :2] + rng.uniform(-_ASTRAY, _ASTRAY, (len(more), 2)) * truth[:, [2]]
+    more[:, [w.X, w.Y]] = more[:, [w.ANCHOR_X, w.ANCHOR_Y]] = np.round(centres)
+    return dataclasses.replace(mosaic, windows=np.vstack([mosaic.windows, more]))
 
 
 def _gather(
@@ -103,18 +121,20 @@ def _gather(
 
 
 def _as_detected(detector: Program, planes: Planes, windows: States, missed: float) -> States:
-    """Each window as the leaf with the best score leaves it.
+    """Each copy's best few hits, as they leave their leaves.
 
-    Of those that no leaf accepts, the share `missed` are taken from where they got furthest.
+    Of the copies with no hit, the share `missed` give the window that got furthest.
     """
     model = detector.model
     states = exits(detector, planes, windows)
     lengths = [len(model.chains[branch.chain]) for branch in model.branches]
     before = np.array([sum(lengths[i] for i in model.path(b)[:-1]) for b in range(len(lengths))])
     biases = np.array([branch.bias for branch in model.branches])
-    branch, anchor = states[:, w.BRANCH], states[:, w.ANCHOR]
+    branch, copy = states[:, w.BRANCH], states[:, w.ANCHOR]
     hit = np.isin(branch, model.leaves) & (states[:, w.ALIVE] == 1)
     merit = np.where(hit, states[:, w.SCORE] + biases[branch], before[branch] + states[:, w.DEPTH])
-    order = np.lexsort([-merit, ~hit, anchor])
-    best = order[np.unique(anchor[order], return_index=True)[1]]
-    return states[best[hit[best] | (anchor[best] < missed * len(windows))]]
+    order = np.lexsort([-merit, ~hit, copy])
+    hit, copy = hit[order], copy[order]
+    rank = np.arange(len(copy)) - np.searchsorted(copy, copy)
+    spared = (rank == 0) & (copy < missed * (copy[-1] + 1))
+    return states[order[hit & (rank < HITS_A_COPY) | spared]]

@@ -17,6 +17,7 @@ _ENOUGH_CELLS = 48  # on a plane of the detector, for pose to share them
 # A caller's box is taken as it is, even at the frame's edge, and is a pixel or so off.
 _FREE_SCAN = Scan(resolution=24, overhang=0.375)
 _FREE_STEP = 2
+_FREE_BLURS = 1  # of its planes; smoother pixels carry over better to new people
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def free_frame(recipe: PoseRecipe, aspect: float, bare: bool) -> PoseFrame:
     box = box_subunits(aspect)
     model = frame_model(_FREE_SCAN, pair_family(*box), aspect, _FREE_SCAN.resolution, math.inf)
     sweeps = tuple(Sweep(size, _FREE_STEP) for size in range(len(model.window.sizes)))
-    return _framed(replace(model, sweeps=sweeps), {}, recipe, bare)
+    return _framed(replace(model, sweeps=sweeps), {}, recipe, bare, _FREE_BLURS)
 
 
 def detector_frame(recipe: PoseRecipe, detector: Model, bare: bool) -> PoseFrame:
@@ -45,19 +46,22 @@ def detector_frame(recipe: PoseRecipe, detector: Model, bare: bool) -> PoseFrame
         if plane.kind == "pixels" and not plane.bilinear and len(points) >= _ENOUGH_CELLS:
             shared[plane] = points
     upright = Model(detector.pyramid, replace(window, rolls=(0,)), detector.sweeps)
-    return _framed(upright, shared, recipe, bare)
+    return _framed(upright, shared, recipe, bare, blurs=0)
 
 
 def _framed(
-    model: Model, points: dict[Plane, np.ndarray], recipe: PoseRecipe, bare: bool
+    model: Model, points: dict[Plane, np.ndarray], recipe: PoseRecipe, bare: bool, blurs: int
 ) -> PoseFrame:
-    """With no `points` it takes those of the pair family."""
+    """With no `points` it takes those of the pair family, on planes with `blurs`."""
     window = model.window
     # The outline of a head tells much of its pose, if the data shows it.
     across, down = recipe.region or ((1.0, 1.0) if bare else (1.4, 1.4))
     family = pair_family(round(window.width * across), round(window.height * down))
     own = np.array(family.cells)
-    points = points or {p: own[own[:, 0] == i, 1:] for i, p in enumerate(family.pyramid.planes)}
+    points = points or {
+        replace(plane, blurs=blurs): own[own[:, 0] == index, 1:]
+        for index, plane in enumerate(family.pyramid.planes)
+    }
 
     cells: list[Cell] = []
     pools = []

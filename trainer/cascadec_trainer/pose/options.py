@@ -43,8 +43,8 @@ class PoseRecipe(Options, frozen=True):
     balance: Share = 0.3  # 1 draws every 15° of yaw or pitch equally often, 0 as the data has them
     mirror: bool = True  # learn from mirror images too, with yaw and roll negated
     augmentation: Augmentation | None = None
-    jitter: Annotated[float, Meta(ge=0, le=4)] = 1.25  # in halves of the scan's step and size gap
-    missed: Share = 0.5  # of the windows that the detector rejects, those learned from anyway
+    jitter: Annotated[float, Meta(ge=0, le=4)] = 1.5  # in halves of the scan's step and size gap
+    missed: Share = 0.5  # of the copies that the detector misses, those learned from anyway
 
     region: tuple[Span, Span] | None = None  # what features see, in widths and heights of the box
     apart: Rate = 0.3  # how far apart a feature's two pixels may be, as a share of the box

@@ -20,7 +20,7 @@ from cascadec_trainer.pose.angles import AXES, PER_DEGREE, box_angles
 from cascadec_trainer.pose.array import MOST_DEGREES, train_array
 from cascadec_trainer.pose.attaching import POSE_NOTE, attach_pose
 from cascadec_trainer.pose.course import Course
-from cascadec_trainer.pose.examples import Examples, Prepare, Supply, object_angles
+from cascadec_trainer.pose.examples import HITS_A_COPY, Examples, Prepare, Supply, object_angles
 from cascadec_trainer.pose.framing import detector_frame, free_frame
 from cascadec_trainer.pose.grid import fit_grid
 from cascadec_trainer.pose.options import PoseRecipe
@@ -56,9 +56,9 @@ def train_pose(
         raise CascadecError("the model to train pose for has no detector")
     found = survey(data, Recipe(labels=recipe.labels))
     _check_labels(data, found.labels, recipe)
-    if recipe.samples is None:
-        recipe = replace(recipe, samples=min(max(20 * found.count, 20_000), 300_000))
-    _check_memory(recipe, resources.memory)
+    copies = recipe.samples or min(max(20 * found.count, 20_000), 200_000)
+    recipe = replace(recipe, samples=copies)
+    _check_memory(recipe, copies * (HITS_A_COPY if detector else 1), resources.memory)
     largest = math.sqrt(math.prod(box_sides(detector.window, -1))) / 16 if detector else 0
     intake = Intake(found.labels, max(_STORED_SIDE, 1.75 * largest))
     others = [item for each in backgrounds for item in each.items]
@@ -91,8 +91,8 @@ def _check_labels(data: Dataset, labels: tuple[str, ...], recipe: PoseRecipe) ->
         )
 
 
-def _check_memory(recipe: PoseRecipe, cap: int | None) -> None:
-    needed = _OVERHEAD + (recipe.samples or 0) * (_BYTES_A_SAMPLE + 2 * recipe.trees.count)
+def _check_memory(recipe: PoseRecipe, samples: int, cap: int | None) -> None:
+    needed = _OVERHEAD + samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count)
     if cap is not None and needed > cap:
         raise CascadecError(
             f"pose needs about {needed >> 20} MiB, and the cap is {cap >> 20} MiB; "
