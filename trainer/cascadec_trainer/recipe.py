@@ -18,6 +18,7 @@ Rate = Annotated[float, Meta(gt=0, le=1)]
 Depth = Annotated[int, Meta(ge=1, le=8)]
 Size = Annotated[float, Meta(ge=12, le=16384)]
 Weight = Annotated[float, Meta(gt=0, le=1000)]
+Cells = Annotated[int, Meta(ge=16, le=256)]  # so that one byte names a cell
 Span = Annotated[float, Meta(ge=0.3, le=2)]
 T = TypeVar("T")
 
@@ -94,6 +95,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     max_size: Size | None = None
     mirror: bool | None = None
     region: tuple[Span, Span] | None = None  # what features see, in widths and heights of the box
+    cells: tuple[Cells, Cells] = (256, 144)  # of `jet`, on the finer and on the coarser plane
     normalise: bool | None = None  # by variance (haar: on), or scale and angle (full-jet: off)
     scan: Scan | None = None
     augmentation: Augmentation | None = None

@@ -9,7 +9,7 @@ from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.model.parts import Cell, Contrast, Plane, Pyramid
 
 _LADDER = np.array([-52, -32, -20, -12, -7, -3, -1, 0, 2, 4, 8, 13, 21, 33, 53], np.int32)
-_MOST_CELLS = 256  # on a plane, so that one byte names a cell
+_APART = (2.88, 4.2)  # how many cells a pair may span on each plane; wider ones help less
 
 
 @dataclass(frozen=True)
@@ -22,22 +22,19 @@ class Pairs:
     opening: tuple[()] = ()
 
 
-def pair_family(
-    width: int,
-    height: int,
-    planes: tuple[tuple[int, int, int, float], ...] = ((0, 0, 256, 0.18), (1, 0, 144, 0.35)),
-) -> Pairs:
+def pair_family(width: int, height: int, counts: tuple[int, int] = (256, 144)) -> Pairs:
     """Pairs over a region, in subunits, round the window's centre.
 
-    Each of `planes` is its octave, its blurs, its number of cells, and how far apart a pair may be
-    as a share of the region's side.
+    They lie on the window's octave and on the one above, which have `counts` cells.
     """
     cells: list[Cell] = []
     pools = []
-    for index, (_, _, count, apart) in enumerate(planes):
-        points = _grid(width, height, min(count, _MOST_CELLS))
+    for index, count in enumerate(counts):
+        points = _grid(width, height, count)
         first, second = np.triu_indices(len(points), 1)
-        near = np.hypot(*(points[first] - points[second]).T) <= apart * math.sqrt(width * height)
+        near = np.hypot(*(points[first] - points[second]).T) <= _APART[index] * math.sqrt(
+            width * height / count
+        )
         taps = (len(cells) + np.column_stack([first, second])[near]).astype(np.int32)
         pools.append(
             Candidates(taps, np.tile(np.array([1, -1], np.int32), (len(taps), 1)), _LADDER)
@@ -47,7 +44,7 @@ def pair_family(
     middle = _grid(width * 5 // 8, height * 3 // 4, 16, exact=True)
     nearest = np.abs(middle[:, None] - points).sum(axis=2).argmin(axis=1) + len(cells) - len(points)
     return Pairs(
-        Pyramid(tuple(Plane(octave, blurs) for octave, blurs, _, _ in planes)),
+        Pyramid((Plane(octave=0), Plane(octave=1))),
         tuple(cells),
         Contrast(tuple(nearest.tolist()), gain=160, floor=16),
         tuple(pools),

@@ -34,7 +34,7 @@ OBJECT = np.dtype(
 UNKNOWN_LABEL = -1
 _CONTEXT = 1.3  # kept on each side of an object's centre, in lengths of its box
 _BARE_SHARE = 0.5  # of an image that a box covers, above which the image is a crop
-_LONGEST_SCENE = 1024
+_LONGEST_SCENE = 4096
 _BATCH_A_THREAD = 16
 
 
@@ -57,6 +57,7 @@ class Corpus:
     store: PictureStore
     objects: NDArray[np.void]
     scenes: tuple[Scene, ...]
+    spare: int = 1  # scenes are this many times finer than the model scans them, for zooming in
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ class Intake:
 
     labels: tuple[str, ...]  # of the objects; boxes with other labels are part of the scene
     object_side: float  # objects are shrunk to this at most
-    scene_shrink: int = 1
+    scene_shrink: int = 1  # how many times coarser than the images the model's first octave is
+
+    @property
+    def spare(self) -> int:
+        return min(2, self.scene_shrink)
 
 
 def hold_out(items: Sequence[Item], share: float, seed: int) -> NDArray[np.bool_]:
@@ -114,7 +119,7 @@ def load_corpus(
             advance(len(indices))
     table = np.concatenate(objects)
     store.digest.update(table.tobytes())
-    return Corpus(store, table, tuple(scenes))
+    return Corpus(store, table, tuple(scenes), intake.spare)
 
 
 _Cutout = tuple[Grey, tuple[float, ...]]
@@ -143,7 +148,7 @@ def _take(item: Item, labelled: bool, intake: Intake) -> tuple[list[_Cutout], _B
     cutouts = [_cut_out(image, box, bare, intake) for box in wanted]
     if bare:
         return cutouts, None
-    scale = min(1 / intake.scene_shrink, _LONGEST_SCENE / max(image.shape))
+    scale = min(intake.spare / intake.scene_shrink, _LONGEST_SCENE / max(image.shape))
     labels = {label: index for index, label in enumerate(intake.labels)}
     table = [
         (*np.multiply((b.x, b.y, b.w, b.h), scale), b.ignore, labels.get(b.label, UNKNOWN_LABEL))

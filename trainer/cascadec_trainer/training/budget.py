@@ -100,7 +100,8 @@ def _noted(trained: Trained, note: str) -> Trained:
 def _frames(session: Session, size: tuple[int, int]) -> list[Grey]:
     """Held-out scenes, as a camera of this size would deliver them."""
     material, rng = session.material, np.random.default_rng(session.recipe.seed)
-    pool, zoom = ScenePool.of(material.corpus, held=True), 1 << material.octaves_skipped
+    pool = ScenePool.of(material.corpus, held=True)
+    zoom = (1 << material.octaves_skipped) // material.corpus.spare
     small = (-(-size[0] // zoom), -(-size[1] // zoom))
     sheets = (paint(packed_scenes(rng, pool, None, small).sheet) for _ in range(_FRAMES))
     return [np.asarray(Image.fromarray(sheet).resize(size)) for sheet in sheets]

@@ -19,7 +19,9 @@ from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.grouping import group
 from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.pyramid import blur
 from cascadec_trainer.reference.window import States
+from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.sampling.painting import paint
 from cascadec_trainer.sampling.sampler import Sampler
@@ -64,8 +66,9 @@ def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
     order = rng.permutation(len(pool.scenes))
     areas = np.array([pool.scenes[i].area for i in order], np.int64)
     areas = areas[np.cumsum(areas) <= _MOST_PIXELS]
+    scale = np.array([corpus.spare] * 4 + [1, 1])
     trials = [
-        Trial(partial(corpus.store.__getitem__, scene.picture), scene.boxes, False)
+        Trial(partial(_as_scanned, corpus, scene.picture), scene.boxes / scale, False)
         for scene in (pool.scenes[i] for i in order[: len(areas)])
     ]
     bare, held = corpus.objects["bare"], corpus.objects["held"]
@@ -76,6 +79,10 @@ def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
         trials.append(Trial(partial(paint, scenery.sheet), scenery.boxes, True))
     photos = areas.sum() / max(PHOTO_PIXELS, np.median(areas)) if len(areas) else 0
     return trials, float(photos)
+
+
+def _as_scanned(corpus: Corpus, picture: int) -> Grey:
+    return corpus.store[picture] if corpus.spare == 1 else blur(corpus.store[picture], True)
 
 
 def calibrate(

@@ -34,7 +34,7 @@ def choose_family(recipe: Recipe, aspect: float, bare: bool) -> Family:
     span = recipe.region or ((1.0, 1.0) if bare or recipe.features == "haar" else (1.15, 1.15))
     width, height = (round(a * b) for a, b in zip(box_subunits(aspect), span, strict=True))
     if recipe.features == "jet":
-        return pair_family(width, height)
+        return pair_family(width, height, recipe.cells)
     if recipe.features == "full-jet":
         return jet_family(width, height, bool(recipe.normalise), scan.rungs, scan.rolls)
     if scan.rolls != (0,):

@@ -25,7 +25,9 @@ def data_notes(
     ]
     windows = 0
     for scene in corpus.scenes:
-        windows += sum(map(len, anchors(frame, scene.width, scene.height)))
+        windows += sum(
+            map(len, anchors(frame, scene.width // corpus.spare, scene.height // corpus.spare))
+        )
         if windows >= _FEW_WINDOWS:
             break
     else:

@@ -1,0 +1,70 @@
+"""How recall varies: with a face's group, yaw and size, and with the image's contrast."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from common import Labelled, arguments, curve, finder, print_table
+from numpy.typing import NDArray
+from PIL import Image
+
+import cascadec
+from cascadec_trainer.datasets import Item, read_dataset
+
+KEPT_FOR_MEASURING = 4000  # the last rows of train.csv, which no stock model has seen
+SIZES = (24, 28, 32, 40, 48, 96)
+TURNED = 45
+
+
+def on_grey(items: Sequence[Item], size: float | None = None) -> Labelled:
+    """Each crop somewhere near the middle of a grey canvas, its face resized if `size` is given."""
+    rng, staged = np.random.default_rng(0), []
+    for item in items:
+        crop, box = Image.fromarray(item.load()), item.boxes[0]
+        side = round(crop.width * size / (box.w * box.h) ** 0.5) if size else crop.width
+        zoom = side / crop.width
+        x, y = (int(each) for each in side // 2 + rng.integers(16, size=2))
+        canvas = Image.new("L", (2 * side + 16,) * 2, 128)
+        canvas.paste(crop.resize((side, side), Image.Resampling.BICUBIC), (x, y))
+        moved = replace(box, x=x + box.x * zoom, y=y + box.y * zoom, w=box.w * zoom, h=box.h * zoom)
+        staged.append((np.asarray(canvas), [moved]))
+    return staged
+
+
+def found(detector: cascadec.Detector, staged: Labelled) -> NDArray[np.bool_]:
+    scores = [outcome.score for outcome in curve(finder(detector), staged).outcomes]
+    return np.array(scores, float) >= detector.model.threshold
+
+
+def main() -> None:
+    args = arguments(__doc__).parse_args()
+    val = read_dataset(args.data / "faces" / "val.csv").items
+    unseen = [*val, *read_dataset(args.data / "faces" / "train.csv").items[-KEPT_FOR_MEASURING:]]
+    groups = np.array([item.tags["group"] for item in unseen])
+    turned = np.abs([item.boxes[0].yaw or 0 for item in val]) >= TURNED
+    photos = read_dataset(args.data / "eval" / "fddb" / "truth.csv").items
+    fddb = [(item.load(), item.boxes) for item in photos]
+    faint = [((image / 4 + 96.5).astype(np.uint8), boxes) for image, boxes in fddb]
+
+    columns = []
+    for name in args.models:
+        detector = cascadec.load(name)
+        hits, full = found(detector, on_grey(unseen)), curve(finder(detector), fddb)
+        recall, false = full.at_threshold(detector.model.threshold)
+        shares = {
+            f"{g} ({np.sum(groups == g)})": hits[groups == g].mean() for g in np.unique(groups)
+        }
+        shares |= {
+            f"Turned {TURNED}° or more ({turned.sum()})": hits[: len(val)][turned].mean(),
+            **{f"{size} px": found(detector, on_grey(val, size)).mean() for size in SIZES},
+            "FDDB at 142": full.recall_at(142),
+            "FDDB at 142, a quarter of the contrast": curve(finder(detector), faint).recall_at(142),
+            "FDDB at the default threshold": recall,
+        }
+        column = {row: f"{share:.1%}" for row, share in shares.items()}
+        columns.append(column | {"Its false positives an image": f"{false / full.images:.3f}"})
+    print_table(["Faces", *args.models], ([row, *(c[row] for c in columns)] for row in columns[0]))
+
+
+if __name__ == "__main__":
+    main()
