@@ -36,9 +36,8 @@ def export_project(
     if kind not in KINDS:
         raise CascadecError(f"unknown project {kind!r}: choose from {', '.join(KINDS)}")
     made = fit(model, target, frame, prefix, flash_budget, ram_budget)
-    test = make_self_test(made.model, frame)
     library = with_prefix(KINDS[kind].library, prefix)
-    generated = made.files | _render(_shared("cc_self_test", ""), prefix, test=test)
+    generated = made.files | self_test_files(made.model, frame, prefix)
     starters = _render(_starters(kind), prefix)
 
     record = f"{prefix}.{kind}"
@@ -48,6 +47,10 @@ def export_project(
     # With a manifest of its own, the detector's folder can be verified as any export can.
     write_folder(directory / library, generated, prefix, made.dropped_nodes)
     return replace(made, files=starters | {f"{library}/{n}": t for n, t in generated.items()})
+
+
+def self_test_files(model: Model, frame: tuple[int, int], prefix: str) -> dict[str, str]:
+    return _render(_shared("cc_self_test", ""), prefix, test=make_self_test(model, frame))
 
 
 def _shared(stem: str, folder: str) -> dict[str, str]:

@@ -1,0 +1,71 @@
+"""Fuzzes exports of many kinds of model. From tests/: python -m fuzz.campaign --minutes 30"""
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import click
+import numpy as np
+
+from cascadec_codegen.folder import write_folder
+from cascadec_codegen.host import tuned_target
+from cascadec_codegen.projects.exporting import self_test_files
+from cascadec_codegen.rendering import DEFAULT_FRAME, render
+from cascadec_trainer.model.file import load_model
+from support.models import random_model, stock_like
+
+HARNESS = Path(__file__).with_name("harness.c")
+SANITIZERS = ("-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all")
+UNROLL = 6  # more trees only repeat the same code, which sanitizers make slow to compile
+PATHS = {"vector": tuned_target("host").flags, "word": (), "portable": ("-DCASCADEC_PORTABLE",)}
+
+
+def build(model, path, folder, level="-O1"):
+    """Builds folder/fuzzer, and gives it a corpus of random inputs to start from."""
+    files = render(model, prefix="cc", unroll=UNROLL) | self_test_files(model, DEFAULT_FRAME, "cc")
+    write_folder(folder, files, "cc")
+    sources = (HARNESS, folder / "cc.c", folder / "cc_self_test.c")
+    flags = (level, "-gline-tables-only", *SANITIZERS, *PATHS[path], f"-I{folder}")
+    subprocess.run(["clang", *flags, *sources, "-o", folder / "fuzzer"], check=True)
+    (folder / "corpus").mkdir()
+    random = np.random.default_rng(0)
+    for index in range(60):
+        sides = random.integers(1, 100, 2, np.uint8).tobytes()
+        (folder / "corpus" / str(index)).write_bytes(sides + random.bytes(200))
+
+
+def fuzz(folder, *options):
+    """Returns how many inputs ran. A finding is an AssertionError, and its input stays in `folder`."""
+    fixed = ("-max_len=600", "-len_control=0", "-timeout=120", f"-artifact_prefix={folder}/")
+    command = [folder / "fuzzer", *fixed, *options, folder / "corpus"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    report = [line for line in done.stderr.splitlines() if not re.match(r"#\d", line)]
+    assert done.returncode == 0, "\n".join(report)
+    return int(re.search(r"Done (\d+) runs", done.stderr)[1])
+
+
+@click.command(help=__doc__)
+@click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--minutes", default=30.0, help="Of fuzzing, shared by the builds.")
+@click.option("--models", default=12, help="Random models, besides the stock-like one and FILES.")
+@click.option("--seed", default=1, help="For libFuzzer, and of the first random model.")
+def main(files, minutes, models, seed):
+    paths = list(PATHS)
+    jobs = [("stock-like", stock_like(), path) for path in paths]
+    jobs += [(file.stem, load_model(file), path) for file in files for path in paths[:2]]
+    jobs += [(f"random-{n}", random_model(n), paths[n % 3]) for n in range(seed, seed + models)]
+    seconds, total = max(1, round(60 * minutes / len(jobs))), 0
+    root = Path(tempfile.mkdtemp(prefix="cascadec-fuzz-"))
+    click.echo(f"{len(jobs)} builds, {seconds} s each. Fuzzers and findings are kept in {root}")
+    for index, (name, model, path) in enumerate(jobs):
+        folder = root / f"{index}-{name}-{path}"
+        build(model, path, folder)
+        runs = fuzz(folder, f"-seed={seed}", f"-max_total_time={seconds}")
+        total += runs
+        click.echo(f"{folder.name}: {runs} inputs")
+    click.echo(f"no finding in {total} inputs")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""What a project's export writes, keeps and refuses."""
+
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from cascadec_codegen.projects.exporting import export_project
+from cascadec_codegen.projects.kinds import KINDS
+from cascadec_codegen.testing import assert_export_matches
+from cascadec_trainer.errors import CascadecError
+from support.models import needs, stock_like, stump
+from support.programs import run
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_prefix_and_the_frame_reach_every_file(tmp_path, kind):
+    made = export_project(stump(9), tmp_path, kind, frame=(33, 21), prefix="Sign")
+    assert made.files.items() <= contents(tmp_path).items()
+    whole = "\n".join([*made.files, *made.files.values()])
+    assert "#define SIGN_FRAME_WIDTH 33" in whole
+    assert [mark for mark in ("cc_", "CC_", "cc.h", "@PREFIX@") if mark in whole] == []
+
+
+def test_exporting_again_renews_the_detector_and_keeps_the_users_changes(tmp_path):
+    export_project(stump(9), tmp_path, "cmake")
+    (tmp_path / "example/main.c").write_text("mine")
+    for threshold in (10, 11):
+        export_project(stump(threshold), tmp_path, "cmake")
+    assert (tmp_path / "example/main.c").read_text() == "mine"
+    assert_export_matches(stump(11), tmp_path / "lib")
+
+
+@pytest.mark.parametrize("name", ["CMakeLists.txt", "README.md", "lib/detector_self_test.c"])
+def test_a_file_that_is_not_ours_survives(tmp_path, name):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(CascadecError, match="is not an export's"):
+        export_project(stump(9), tmp_path, "cmake")
+    assert contents(tmp_path)[name] == "mine"
+
+
+def test_another_kind_does_not_take_over_a_folder(tmp_path):
+    export_project(stump(9), tmp_path, "cmake")
+    before = contents(tmp_path)
+    with pytest.raises(CascadecError, match=r"CMakeLists\.txt"):
+        export_project(stump(9), tmp_path, "zephyr")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kind": "keil"}, "choose from cmake, arduino"),
+        ({"kind": "cmake", "prefix": "a b"}, "prefix"),
+        ({"kind": "cmake", "ram_budget": 100}, "does not fit 100 bytes of RAM"),
+    ],
+)
+def test_a_refusal_writes_nothing(tmp_path, options, message):
+    with pytest.raises(CascadecError, match=message):
+        export_project(stump(9), tmp_path, **options)
+    assert contents(tmp_path) == {}
+
+
+def test_the_self_test_is_that_of_the_model_as_shortened_for_a_budget(tmp_path):
+    model, target = stock_like(pose=False), needs("cortex-m4")
+    model = replace(model, chains=(model.chains[0][-3:],))
+    with pytest.raises(CascadecError, match="the least is") as refusal:
+        export_project(model, tmp_path, "cmake", target, flash_budget=1)
+    least = int(re.search(r"the least is (\d+)", str(refusal.value))[1])
+    assert export_project(model, tmp_path, "cmake", target, flash_budget=least).dropped_nodes
+    run("gcc", "-Ilib", *tmp_path.rglob("*.c"), "-o", "demo", cwd=tmp_path)
+    assert run(tmp_path / "demo").startswith("self-test passed")
+
+
+@pytest.mark.parametrize(
+    ("kind", "pattern"),
+    [("esp-idf", "CMakeLists.txt"), ("zephyr", "CMakeLists.txt"), ("micropython", "micropython.*")],
+)
+def test_build_files_that_no_test_builds_name_exactly_the_sources(tmp_path, kind, pattern):
+    export_project(stump(9), tmp_path, kind)
+    named = {
+        path.parent / name
+        for path in tmp_path.rglob(pattern)
+        for name in re.findall(r"\w[\w/]*\.c\b", path.read_text())
+    }
+    assert named == set(tmp_path.rglob("*.c"))

@@ -1,0 +1,67 @@
+"""The self-test passes on a sound build, and fails on an unsound one."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from cascadec_codegen.projects.exporting import export_project
+from cascadec_codegen.projects.self_test import make_self_test
+from cascadec_codegen.rendering import render
+from cascadec_trainer.model import parts as p
+from cascadec_trainer.reference.detector import Reference
+from support.models import picture, stock_like, stump
+from support.programs import run
+
+FRAME = (64, 48)
+
+
+def demo(folder):
+    flags = ("-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", "-Ilib")
+    run("gcc", *flags, *folder.rglob("*.c"), "-o", "demo", cwd=folder)
+    done = subprocess.run(folder / "demo", capture_output=True, text=True)
+    return done.returncode, done.stdout
+
+
+def with_last_leaves_raised(model):
+    *before, last = model.chains[0]
+    trees = tuple(replace(t, leaves=tuple(v + 1 for v in t.leaves)) for t in last.trees)
+    return replace(model, chains=((*before, replace(last, trees=trees)),))
+
+
+def with_pitch_shifted(model):
+    return replace(model, pose=replace(model.pose, offsets=(5, -4, 0)))
+
+
+@pytest.mark.parametrize("damage", [with_last_leaves_raised, with_pitch_shifted])
+def test_a_small_fault_at_the_end_of_the_model_is_caught(tmp_path, damage):
+    export_project(stock_like(), tmp_path, "cmake", "cortex-m4", FRAME)
+    for name, text in render(damage(stock_like()), FRAME).items():
+        (tmp_path / "lib" / name).write_text(text)
+    assert demo(tmp_path) == (1, "self-test FAILED: scene 1\n")
+
+
+@pytest.mark.parametrize(
+    ("model", "frame", "results"),
+    [
+        (replace(stock_like(), sweeps=(), chains=(), branches=()), FRAME, 27),
+        (stump(256), FRAME, 0),
+        (stump(9), (1, 1), 0),
+    ],
+    ids=["pose alone", "a model that accepts nothing", "a frame with no window"],
+)
+def test_it_says_how_much_it_compared(tmp_path, model, frame, results):
+    export_project(model, tmp_path, "cmake", "cortex-m4", frame)
+    assert demo(tmp_path) == (0, f"self-test passed; results compared: {results}\nboxes: 0\n")
+
+
+def test_the_picture_passes_a_cascade_that_rejects_ordinary_ones():
+    cells = tuple((0, 16 * x, 16 * y) for y in range(-4, 4) for x in range(-4, 4))
+    pairs = np.random.default_rng(0).permutation(64).reshape(32, 2).tolist()
+    trees = [p.Tree((((a, 1), (b, -1)),), (12,), (-1, 1)) for a, b in pairs]
+    chain = tuple(p.Node((tree,), index + 1) for index, tree in enumerate(trees))
+    model = replace(stump(0), window=p.Window(192, 192, (64,), cells), chains=(chain,))
+    assert Reference(model).detect(picture(0, 240, 320)) == []
+    scenes = make_self_test(model, FRAME).scenes
+    assert all(scene.found for scene in scenes if scene.zoom == 0)

@@ -1,0 +1,45 @@
+"""Whatever builds the export, it has no warning and gives the reference's boxes."""
+
+import pytest
+
+from cascadec_codegen.engine import Engine
+from cascadec_codegen.folder import write_folder
+from cascadec_codegen.host import tuned_target
+from cascadec_codegen.rendering import render
+from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
+from cascadec_trainer.reference.detector import Reference
+from support.models import picture, random_model
+from support.programs import run
+
+WARNINGS = "all extra pedantic conversion shadow vla cast-qual strict-prototypes undef error"
+LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
+EVERY_STEP, POSE = 31, 0  # seeds; the first model also has integral images and general taps
+
+
+def exported(model, folder):
+    write_folder(folder, render(model, prefix="cc"), "cc")
+    return folder / "cc.c"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("level", LEVELS)
+def test_every_level_is_clean_and_gives_the_same_boxes(tmp_path, compiler, level):
+    """Each level and each compiler meets both models."""
+    posed = LEVELS.index(level) % 2 == (compiler == "gcc")
+    model, library = random_model(POSE if posed else EVERY_STEP), tmp_path / "cc.so"
+    vectors = tuned_target("host").flags if level in ("-O2", "-O3") else ()
+    flags = ("-std=c99", level, *vectors, *(f"-W{name}" for name in WARNINGS.split()))
+    run(compiler, *flags, "-shared", "-fPIC", exported(model, tmp_path), "-o", library)
+    engine, reference = Engine(library, "cc"), Reference(model)
+    for seed in range(3):
+        image = picture(seed, 61 + seed, 83 + seed)
+        assert engine.detect(image, ALL_BOXES) == reference.detect(image, ALL_BOXES) != []
+        if posed:
+            boxes = some_boxes(model, *image.shape)
+            assert engine.pose(image, boxes).tolist() == reference.pose(image, boxes).tolist()
+
+
+def test_cppcheck_passes_the_word_kernels_and_every_step(tmp_path):
+    checks = ("--enable=warning,portability", "--error-exitcode=1", "--quiet", "--platform=unix32")
+    little = ("-D__GNUC__=12", "-D__BYTE_ORDER__=1234", "-D__ORDER_LITTLE_ENDIAN__=1234")
+    run("cppcheck", *checks, *little, exported(random_model(EVERY_STEP), tmp_path))

@@ -1,0 +1,14 @@
+"""A short seeded share of what fuzz/campaign.py does at length."""
+
+import pytest
+
+from fuzz.campaign import build, fuzz
+from support.models import random_model, stock_like
+from support.programs import need
+
+
+@pytest.mark.parametrize(("seed", "path"), [(None, "vector"), (31, "word"), (34, "portable")])
+def test_fuzzing_finds_nothing(tmp_path, seed, path):
+    need("clang")
+    build(stock_like() if seed is None else random_model(seed), path, tmp_path, "-O0")
+    assert fuzz(tmp_path, "-seed=1", "-runs=200") >= 200
