@@ -88,7 +88,8 @@ static void calls_out_of_order_are_errors(void)
     }
     assert(cc_push_row(scan, pixels) == CC_ERROR_ORDER);
     assert(cc_finish(scan, boxes, ROOM, NULL) == found);
-    assert(cc_finish(scan, boxes, ROOM, NULL) == CC_ERROR_ORDER && cc_drain(scan) == CC_ERROR_ORDER);
+    assert(cc_finish(scan, boxes, ROOM, NULL) == CC_ERROR_ORDER);
+    assert(cc_drain(scan) == CC_ERROR_ORDER);
 }
 
 static void zero_options_are_the_defaults(void)

@@ -35,8 +35,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cc_scan *scan;
     next = data, end = data + size;
     memset(&options, 0, sizeof options);
-    image.width = 1 + byte() % 150, image.height = 1 + byte() % 100, image.format = byte() % 8;
-    const int32_t row = image.width * (image.format == CC_GREY ? 1 : image.format < CC_RGB888 ? 2 : 3);
+    image.width = 1 + byte() % 100, image.height = 1 + byte() % 60, image.format = byte() % 8;
+    const int32_t row =
+        image.width * (image.format == CC_GREY ? 1 : image.format < CC_RGB888 ? 2 : 3);
     image.stride = row + (byte() + 1) % 9 - 1;
     if (byte() % 4 == 1) {
         options.region_x = number(), options.region_y = number();

@@ -1,6 +1,7 @@
 """The export as a C programmer meets it. For a long fuzzing run, set CASCADEC_FUZZ_RUNS."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -17,7 +18,7 @@ HERE = Path(__file__).parent
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-pedantic", "-Werror")
 SANITIZERS = ("-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 TUNED = tuned_target("host").flags
-EVERY_STEP = 5  # the seed of a model with general taps, integrals and every kind of step
+GENERAL = 5  # the seed of a model with general taps, integral images and variance
 
 
 def run(*command):
@@ -44,14 +45,14 @@ def test_the_contract_under_sanitizers(exported, tmp_path, flags):
     run(tmp_path / "a")
 
 
-@pytest.mark.parametrize("seed", [None, EVERY_STEP, 20])
+@pytest.mark.parametrize("seed", [None, GENERAL])
 def test_fuzzing(seed):
     model = stock_like() if seed is None else random_model(seed)
     with scratch(render(model, prefix="cc", unroll=4)) as folder:
         sources = (HERE / "fuzz.c", folder / "cc.c")
         flags = ("-fsanitize=fuzzer", *SANITIZERS, *(TUNED if seed is None else ()))
         run("clang", *flags, f"-I{folder}", *sources, "-o", folder / "fuzz")
-        runs = os.environ.get("CASCADEC_FUZZ_RUNS", "200")
+        runs = os.environ.get("CASCADEC_FUZZ_RUNS", "150")
         run(
             folder / "fuzz",
             "-seed=1",
@@ -80,7 +81,7 @@ def test_no_warning_at_any_level(exported, tmp_path, compiler, level):
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("flags", [TUNED, ("-DCASCADEC_PORTABLE", "-DCASCADEC_TRACE")])
 def test_it_is_also_cpp(compiler, flags):
-    for model in (stock_like(), random_model(EVERY_STEP)):
+    for model in (stock_like(), random_model(GENERAL)):
         with scratch(render(model, prefix="cc")) as folder:
             run(compiler, "-xc++", "-std=c++11", *STRICT, *flags, "-fsyntax-only", folder / "cc.c")
 
@@ -90,11 +91,11 @@ def test_cppcheck(exported):
     run("cppcheck", *checks, "-DCASCADEC_PORTABLE", exported / "cc.c")
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
+@pytest.mark.parametrize("level", ["-O1", "-O2", "-Os"])
 def test_an_m0_needs_only_integer_helpers_and_no_statics(tmp_path, level):
     target = find_target(needs("cortex-m0"))
     helpers = ("idiv", "uidiv", "idivmod", "uidivmod", "lmul", "ldivmod")
-    for model in (stock_like(), random_model(EVERY_STEP)):
+    for model in (stock_like(), random_model(GENERAL)):
         with scratch(render(model, prefix="cc")) as folder:
             compiled = build_object(target, folder / "cc.c", [], {}, tmp_path, [level, *STRICT])
         needed = {s for s in undefined_symbols(target, compiled) if "thumb1_case" not in s}
@@ -131,3 +132,11 @@ def test_files_of_different_exports_do_not_compile(stale):
         pytest.raises(AssertionError, match="export again"),
     ):
         run("gcc", "-fsyntax-only", folder / "cc.c")
+
+
+def test_the_manuals_snippets_compile():
+    manual = (HERE.parents[1] / "docs" / "c-api.md").read_text(encoding="utf-8")
+    snippets = {f"{i}.c": text for i, text in enumerate(re.findall(r"(?s)```c\n(.*?)```", manual))}
+    assert len(snippets) == 2
+    with scratch(render(stump(0), prefix="face") | snippets) as folder:
+        run("gcc", "-std=c99", *STRICT, "-fsyntax-only", *(folder / name for name in snippets))

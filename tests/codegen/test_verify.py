@@ -22,7 +22,7 @@ FAULTS = {
         r"(middle = row == level->height - )(1)",
         r"plane of pixels at level 1 .* at \(",
     ),
-    "grouping": ("cc_runtime.h", r"(box->width = \(width \+ )(8)", r"box \d+ is Detection"),
+    "grouping": ("cc_runtime.h", r"(box->width = \(width \+ 8\) >> )(4)", r"box \d+ is Detection"),
     "pose": ("cc_tables.h", r"(cc_pose_offsets\[\] = \{5, )(-5)", r"pitch|pose"),
 }
 

@@ -76,20 +76,25 @@ CC_INLINE void cc_copy_hit(cc_hit *to, const cc_hit *from)
 #endif
 }
 
+CC_INLINE void cc_describe_hit(cc_hit *hit, const cc_window *w, int32_t branch)
+{
+    hit->score = w->score + cc_leaves[branch].bias;
+    hit->place = (uint32_t)w->scan->octave << 28 | (uint32_t)w->y << 14 | (uint32_t)w->x;
+    hit->size = (uint8_t)w->size;
+    hit->branch = (uint8_t)branch;
+#if CC_ANGLES
+    hit->anchor_x = (int8_t)(w->anchor_x - w->x);
+    hit->anchor_y = (int8_t)(w->anchor_y - w->y);
+    hit->angles[0] = hit->angles[1] = hit->angles[2] = 0;
+#endif
+}
+
 /* Keeps a window that a leaf accepted, if it is among the best. */
 CC_OUTLINE void cc_keep_hit(const cc_window *w, int32_t branch)
 {
     cc_scan *const scan = w->scan;
     cc_hit hit, *slot = scan->hits + scan->hit_count;
-    hit.score = w->score + cc_leaves[branch].bias;
-    hit.place = (uint32_t)scan->octave << 28 | (uint32_t)w->y << 14 | (uint32_t)w->x;
-    hit.size = (uint8_t)w->size;
-    hit.branch = (uint8_t)branch;
-#if CC_ANGLES
-    hit.anchor_x = (int8_t)(w->anchor_x - w->x);
-    hit.anchor_y = (int8_t)(w->anchor_y - w->y);
-    hit.angles[0] = hit.angles[1] = hit.angles[2] = 0;
-#endif
+    cc_describe_hit(&hit, w, branch);
     if (scan->hit_count < scan->hit_capacity) {
         scan->hit_count++;
     } else {

@@ -8,7 +8,8 @@ CC_INLINE uint32_t cc_distance(const uint32_t *words, int32_t count, uint32_t fr
     const uint8_t *pixel = (const uint8_t *)words, *const end = pixel + count;
     uint32_t sum = 0;
 #if CC_ARM_DSP
-#define CC_ADD_FOUR __asm__("usada8 %0, %1, %2, %0" : "+r"(sum) : "r"(*words++), "r"(from * 0x01010101u))
+#define CC_ADD_FOUR \
+    __asm__("usada8 %0, %1, %2, %0" : "+r"(sum) : "r"(*words++), "r"(from * 0x01010101u))
     for (; end - pixel >= 16; pixel += 16) {
         CC_REPEAT(4, CC_ADD_FOUR);
     }

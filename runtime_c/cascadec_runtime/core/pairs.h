@@ -1,6 +1,6 @@
 /* Packed trees, whose tests each compare two pixels of one plane.
  *
- * A tree's bytes are in preorder, with the subtree for "at least" first, and the code for each level
+ * A tree's bytes are in preorder, with the subtree for "at least" first, and each level's code
  * knows how far on its fields lie. So a test that passes moves nowhere, and one that fails skips
  * the 2 ** height - 1 nodes of a subtree: its own sign bits, shifted down. */
 

@@ -60,7 +60,8 @@ CC_INLINE int16x8_t cc_lane_signed_bytes(const cc_walkers *walkers, int32_t slot
     return vldrbq_gather_offset_s16((const int8_t *)walkers->bytes + slot, walkers->at);
 }
 
-CC_INLINE uint16x8_t cc_lane_pixels(const cc_walkers *walkers, const cc_abreast *lanes, int32_t slot)
+CC_INLINE uint16x8_t cc_lane_pixels(const cc_walkers *walkers, const cc_abreast *lanes,
+                                    int32_t slot)
 {
     const uint16x8_t offset = vldrhq_gather_shifted_offset_u16(
         (const uint16_t *)lanes->offsets, cc_lane_bytes(walkers, slot) + walkers->column);
@@ -88,7 +89,7 @@ CC_INLINE int32_t cc_sum_abreast(const cc_walkers *walkers, int32_t leaf, int32_
     return vaddvq_p_s16(cc_lane_signed_bytes(walkers, leaf), vctp16q((uint32_t)left));
 }
 
-/* The planner leaves room round every `least`, so that a saturated score decides as the true one. */
+/* The planner leaves room round every `least`, so a saturated score decides as the true one. */
 CC_INLINE int32_t cc_add_abreast(int32_t *score, const cc_walkers *walkers, int32_t leaf,
                                  const int16_t *least, size_t size, int32_t left)
 {
@@ -99,8 +100,8 @@ CC_INLINE int32_t cc_add_abreast(int32_t *score, const cc_walkers *walkers, int3
     vstrhq_s16(running + 4, sums += vldrhq_s16(running + 3));
     vstrhq_s16(running + 4, sums += vldrhq_s16(running + 2));
     vstrhq_s16(running + 4, sums += vldrhq_s16(running));
-    const int16x8_t needed = vqsubq_n_s16(vldrhq_gather_offset_s16(least, cc_tree_offsets(size, left)),
-                                          (int16_t)cc_clamp(*score, INT16_MIN, INT16_MAX));
+    const int16x8_t leasts = vldrhq_gather_offset_s16(least, cc_tree_offsets(size, left));
+    const int16x8_t needed = vqsubq_n_s16(leasts, (int16_t)cc_clamp(*score, INT16_MIN, INT16_MAX));
     const int32_t real = cc_min(left, 8);
     const int32_t passed = __builtin_ctz(vcmpltq_s16(sums, needed) | 1u << 2 * real) / 2;
     *score += running[4 + cc_min(passed, real - 1)];

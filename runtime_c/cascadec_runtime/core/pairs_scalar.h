@@ -73,7 +73,10 @@ CC_INLINE int32_t cc_sum_abreast(const cc_walkers *walkers, int32_t leaf, int32_
 CC_INLINE int32_t cc_add_abreast(int32_t *score, const cc_walkers *walkers, int32_t leaf,
                                  const int16_t *least, size_t size, int32_t left)
 {
-    CC_EACH_WALKER(if (i == left) return i; *score += cc_signed_byte(walkers->at[i], leaf);
-                   if (*score < *(const int16_t *)(const void *)((const uint8_t *)least + (size_t)i * size)) return i);
+    const uint8_t *const leasts = (const uint8_t *)least;
+    CC_EACH_WALKER(
+        if (i == left) { return i; }
+        *score += cc_signed_byte(walkers->at[i], leaf);
+        if (*score < *(const int16_t *)(const void *)(leasts + (size_t)i * size)) { return i; });
     return CC_TREES_ABREAST;
 }

@@ -21,7 +21,8 @@ CC_HELPER void cc_window_pose(const cc_window *from, int32_t angles[3])
         cc_estimate(&w, outputs);
         for (int32_t i = 0; i < CC_ANGLES; i++) {
             const int32_t mapped = cc_floor_shift(outputs[i] * cc_pose_gains[i], 8);
-            const int32_t angle = cc_clamp(mapped + cc_pose_offsets[i], -CC_MAX_ANGLE, CC_MAX_ANGLE);
+            const int32_t angle =
+                cc_clamp(mapped + cc_pose_offsets[i], -CC_MAX_ANGLE, CC_MAX_ANGLE);
             angles[i] += mirror && i != 1 ? -angle : angle; /* a mirror keeps the pitch */
         }
     }
@@ -34,7 +35,7 @@ typedef struct {
     int32_t octave, size, x, y;
 } cc_spot;
 
-/* Sizes are compared by width plus height. A tie goes to the lower octave, then the smaller size. */
+/* Sizes are compared by width plus height. Ties go to the lower octave, then the smaller size. */
 CC_HELPER void cc_nearest_spot(const cc_scan *scan, const cc_box *box, cc_spot *spot)
 {
     const int32_t wanted = 16 * (box->width + box->height);

@@ -51,9 +51,9 @@ CC_INLINE const int16_t *cc_walk(const cc_window *w, const cc_tree *tree, uint32
     do {
         const cc_test *const test = &cc_tests[tree->first_test + node];
         const int32_t value = cc_feature(w, test);
-        const int passes = CC_ANY_NORM
-                               ? (int64_t)value * CC_PLAIN_NORM >= (int64_t)test->threshold * w->norm
-                               : value >= test->threshold;
+        const int passes =
+            CC_ANY_NORM ? (int64_t)value * CC_PLAIN_NORM >= (int64_t)test->threshold * w->norm
+                        : value >= test->threshold;
         node = 2 * node + (passes ? 2u : 1u);
     } while (node < tests);
     return &cc_leaf_values[tree->first_leaf + (node - tests) * outputs];

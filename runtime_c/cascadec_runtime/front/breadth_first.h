@@ -1,8 +1,8 @@
 /* The first nodes, breadth first, written once over the lanes of a gather_*.h. */
 
-/* A tree with n leaves is four rows of n numbers: its tests' first pixels, their second pixels, their
- * thresholds, and its leaves. Tests are in heap order from node 1, the odd child for "less". After a
- * contrast, thresholds are times 256.
+/* A tree with n leaves is four rows of n numbers: its tests' first pixels, their second pixels,
+ * their thresholds, and its leaves. Tests are in heap order from node 1, the odd child for "less".
+ * After a contrast, thresholds are times 256.
  * A contrast of 2 ** bits cells is bits, gain and floor, and then each cell's plane and offset. */
 typedef struct {
     uint16_t first; /* where it starts in its table */
@@ -48,8 +48,9 @@ CC_INLINE void cc_contrast_lanes(cc_crowd *crowd, size_t count, const int16_t *t
         for (int32_t n = 0; n < 1 << bits; n++) {
             distance += cc_apart(pixels[n], mean);
         }
+        int16_t *const scales = crowd->scales + i;
         size_t lane = 0;
-        CC_REPEAT(8, crowd->scales[i + lane] = (int16_t)(-least - (distance[lane] * gain >> 8)); lane++);
+        CC_REPEAT(8, scales[lane] = (int16_t)(-least - (distance[lane] * gain >> 8)); lane++);
     }
 }
 
@@ -114,7 +115,8 @@ CC_OUTLINE void cc_run_front(cc_scan *scan, cc_crowd *crowd, const cc_front *fro
     }
     crowd->origin = origin;
     do {
-#define CC_IS_SHAPE(n) ((CC_FRONT_SHAPES >> (n) & 1) && (CC_FRONT_SHAPES >> (n) == 1 || part->shape == (n)))
+#define CC_IS_SHAPE(n)                                                                            \
+    ((CC_FRONT_SHAPES >> (n) & 1) && (CC_FRONT_SHAPES >> (n) == 1 || part->shape == (n)))
 #define CC_TREE(n, normed)                                                                        \
     if (CC_IS_SHAPE(n + 8 * normed)) {                                                            \
         count = cc_thin(scan, crowd, count, front, part, rows[part->plane], n, normed);           \

@@ -1,8 +1,8 @@
 /* The first nodes of a root, which every anchor meets and few pass.
  *
- * They come in two forms with the same results. The unrolled form takes one window at a time through
- * generated code with constant offsets. The breadth-first form takes all the windows of a slice
- * through one tree before the next, in vector lanes and without branches. */
+ * They come in two forms with the same results. The unrolled form takes one window at a time
+ * through generated code with constant offsets. The breadth-first form takes all the windows of a
+ * slice through one tree before the next, in lanes and without branches. */
 
 /* The address of the row being scanned, plus `bias`. A number, since it may be outside the band. */
 CC_INLINE uintptr_t cc_anchor_row(const cc_scan *scan, int32_t plane, int32_t bias)

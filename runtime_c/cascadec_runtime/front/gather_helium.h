@@ -1,4 +1,4 @@
-/* Eight lanes of 16 bits with Helium's gathers. gather_registers.h says what each operation does. */
+/* Eight lanes of 16 bits in a Helium vector. gather_registers.h says what each operation does. */
 
 #define CC_GATHER_LANES 8
 
@@ -19,7 +19,8 @@ CC_INLINE void cc_enlist(int16_t *places, int16_t *scores, int32_t first, int32_
                          int32_t count)
 {
     const cc_ints lanes = viwdupq_n_u16(0, (uint32_t)count, 1);
-    vstrhq_u16((uint16_t *)places, vmlaq_n_u16(vdupq_n_u16((uint16_t)first), lanes, (uint16_t)step));
+    const cc_ints firsts = vdupq_n_u16((uint16_t)first);
+    vstrhq_u16((uint16_t *)places, vmlaq_n_u16(firsts, lanes, (uint16_t)step));
     vstrhq_s16(scores, vdupq_n_s16(0));
 }
 
@@ -64,7 +65,8 @@ CC_INLINE void cc_descend_lanes(cc_ints *nodes, uintptr_t row, const cc_ints *co
     *nodes = vsriq_n_u16(root ? vdupq_n_u16(2) : *nodes + *nodes, excess, 15);
 }
 
-CC_INLINE cc_shorts cc_add_leaves(const int16_t *scores, const int16_t *values, const cc_ints *nodes)
+CC_INLINE cc_shorts cc_add_leaves(const int16_t *scores, const int16_t *values,
+                                  const cc_ints *nodes)
 {
     return vreinterpretq_s16_u16(cc_entries(scores) + cc_lookup(values, *nodes));
 }

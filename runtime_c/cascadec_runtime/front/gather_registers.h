@@ -1,6 +1,6 @@
-/* Eight lanes for AVX2 and NEON. Lists are handled in vectors, but each lane walks its tree in a plain
- * register, which is faster than AVX2's gathers. What pays on these cores is having no branch to
- * mispredict, and eight chains of loads to overlap. */
+/* Eight lanes for AVX2 and NEON. Lists are handled in vectors, but each lane walks its tree in a
+ * plain register, which is faster than AVX2's gathers. What pays on these cores is having no branch
+ * to mispredict, and eight chains of loads to overlap. */
 
 #define CC_GATHER_LANES 8
 
@@ -19,7 +19,7 @@ typedef struct {
 
 static const cc_shorts cc_lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7};
 
-/* Places first, first + step and so on, with scores of 0. Lanes from `count` on get any of those. */
+/* Places first, first + step and so on, with scores of 0. Lanes from `count` on repeat one. */
 CC_INLINE void cc_enlist(int16_t *places, int16_t *scores, int32_t first, int32_t step,
                          int32_t count)
 {
@@ -63,7 +63,8 @@ CC_INLINE uintptr_t cc_child(const uint8_t *at, uintptr_t node, const int16_t *t
     const uint32_t a = at[tree[node]];
     uint32_t b = at[tree[leaves + node]];
     if (scale != NULL) {
-        node += node + ((a - b + (uint32_t)cc_floor_shift(tree[2 * leaves + node] * *scale, 16)) >> 31);
+        const int32_t scaled = cc_floor_shift(tree[2 * leaves + node] * *scale, 16);
+        node += node + ((a - b + (uint32_t)scaled) >> 31);
         __asm__ volatile("" : "+r"(node));
         return node;
     }
@@ -104,7 +105,8 @@ CC_INLINE size_t cc_choose(cc_shorts *chosen, cc_shorts score, int32_t least, si
     const cc_shorts passes = (score >= (int16_t)least) & (cc_lane_numbers < (int16_t)count);
 #if defined(__AVX2__)
     const int bits = _mm_movemask_epi8(_mm_packs_epi16((__m128i)passes, _mm_setzero_si128()));
-    const cc_shorts order = (cc_shorts)_mm_cvtepu8_epi16(_mm_loadl_epi64((const __m128i *)(const void *)cc_lane_orders[bits]));
+    const __m128i lanes = _mm_loadl_epi64((const __m128i *)(const void *)cc_lane_orders[bits]);
+    const cc_shorts order = (cc_shorts)_mm_cvtepu8_epi16(lanes);
 #define CC_SHUFFLE(values, bytes) (cc_shorts)_mm_shuffle_epi8((__m128i)(values), (__m128i)(bytes))
 #else
     const int bits = vaddvq_s16((int16x8_t)(-passes << cc_lane_numbers));

@@ -1,5 +1,5 @@
 /* The firmware behind verify and bench. It reads jobs, and answers each with tagged records.
- * Both are made of little-endian 32-bit words; cascadec_codegen/verification/probe.py is the other end. */
+ * Both are little-endian 32-bit words. The other end is cascadec_codegen/verification/probe.py. */
 #include "board.h"
 #include "cc.h"
 
@@ -125,8 +125,9 @@ static void put_digests(void)
 
 static void put_box(const cc_box *box)
 {
-    const int32_t fields[] = {box->x,    box->y,     box->width, box->height, box->score, box->members,
-                              box->leaf, box->label, box->view,  box->yaw,    box->pitch, box->roll};
+    const int32_t fields[] = {box->x,     box->y,       box->width, box->height,
+                              box->score, box->members, box->leaf,  box->label,
+                              box->view,  box->yaw,     box->pitch, box->roll};
     put_all(fields, 12);
 }
 
