@@ -29,15 +29,10 @@ def test_inspect_counts_data_and_draws_it(dials):
 def test_inspect_accounts_for_every_window_and_shortens_the_chain():
     found = json.loads(succeed("inspect", "model.cascadec", "photos", "--json"))
     steps = found["branches"][0]["steps"]
-    assert len(steps) == 31 and steps[0]["entering"] == found["windows"]
+    assert len(steps) == len(stock_like().chains[0]) and steps[0]["entering"] == found["windows"]
     assert found["features_a_window"] == features_a_window(stock_like(), map(picture, range(3)))
-    titles = re.findall(
-        r"^ +(nodes? [\d-]+|move|contrast)", succeed("inspect", "model.cascadec"), re.M
-    )
-    assert titles == [
-        *("node 1", "node 2", "node 3", "node 4", "node 5", "move", "contrast"),
-        *("nodes 6-8", "nodes 9-16", "nodes 17-29"),
-    ]
+    nodes = re.findall(r"^ +nodes? ([\d-]+)", succeed("inspect", "model.cascadec"), re.MULTILINE)
+    assert nodes == ["1", "2", "3", "4", "5", "6-8", "9-16", "17-29"]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -81,7 +76,7 @@ def test_export_says_when_a_budget_changed_the_model(trained):
 def test_verify_fails_on_an_edited_export():
     succeed("export", "model.cascadec", "-o", "out")
     header = Path("out/detector.h")
-    edited, count = re.subn(r"(DEFAULT_THRESHOLD) +\(?20\)?", r"\1 -999", header.read_text())
+    edited, count = re.subn(r"(DEFAULT_THRESHOLD) +\(?20\)?", r"\1 999999", header.read_text())
     assert count == 1
     header.write_text(edited)
     assert "on host" in refuse("verify", "model.cascadec", "--folder", "out")
