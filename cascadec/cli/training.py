@@ -54,7 +54,7 @@ def train(report: str | None, no_report: bool, quiet: bool, **options: Any) -> N
     if report and no_report:
         raise click.UsageError("--report and --no-report exclude each other")
     made = cascadec.train(report=report or not no_report, progress=not quiet, **_given(options))
-    shared.say(*made.model.notes, f"Wrote {options['output']}")
+    shared.say(f"Wrote {options['output']}:", *(f"  {note}" for note in made.model.notes))
 
 
 @click.command("train-pose")

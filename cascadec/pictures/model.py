@@ -31,9 +31,9 @@ def draw_model(model: Model, rows: Sequence[Row], path: Path) -> None:
     shape = np.clip(model.window.height / model.window.width, 0.3, 2)
     heights = 0.7 + 0.23 * len(rows), 0.5 + (0.3 + 1.2 * shape) * -(-len(features) // _COLUMNS)
     figure = Figure((11, sum(heights)), layout="constrained")
-    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=heights))
-    _draw_tree(top, rows)
-    _draw_features(bottom, model, features)
+    grid = figure.add_gridspec(2, height_ratios=heights)
+    _draw_tree(figure.add_subfigure(grid[0]), rows)
+    _draw_features(figure.add_subfigure(grid[1]), model, features)
     # A label's letters may be missing from the font.
     with warnings.catch_warnings(action="ignore"), replacing(path) as file:
         figure.savefig(file, format="png", dpi=100)
