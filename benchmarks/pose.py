@@ -54,15 +54,17 @@ def held_out(items: Sequence[Item], fold: int) -> NDArray[np.bool_]:
     return np.isin(subjects, sorted(set(subjects))[fold::FOLDS])
 
 
-def correlation(items: Sequence[Item], folds: Sequence[int], region: float) -> PoseErrors:
-    """With a template for every pose, made from mirror images too, as the array is."""
+def correlation(
+    items: Sequence[Item], folds: Sequence[int], region: float, mirror: bool
+) -> PoseErrors:
+    """With a template for every pose, made from mirror images too if `mirror`."""
     faces, angles = baseline.cut_faces(items, region), angles_of(items)
     grid = fit_grid(angles, EVERY_POSE)
     both_faces = np.vstack([faces, baseline.mirror_faces(faces)])
     both_angles = np.vstack([angles, flipped(angles, np.ones(len(angles), np.bool_))])
     parts = []
     for test in (held_out(items, fold) for fold in folds):
-        train = np.tile(~test, 2) & np.isin(both_angles[:, 0], grid.yaws)
+        train = np.concatenate([~test, ~test & mirror]) & np.isin(both_angles[:, 0], grid.yaws)
         means = baseline.mean_faces(both_faces[train], both_angles[train], grid)
         parts.append(PoseErrors(angles[test], baseline.correlate(means, faces[test])))
     return pooled(parts)
@@ -83,19 +85,29 @@ def lab_parts(data: Path, name: str) -> dict[str, list[Item]]:
 
 
 def lab(
-    data: Path, folds: Sequence[int], fine: bool, workers: int | None, plots: Path | None
+    data: Path,
+    folds: Sequence[int],
+    fine: bool,
+    mirror: bool,
+    workers: int | None,
+    plots: Path | None,
 ) -> None:
     row("Set", "Part", "Method", "Yaw error", "Pitch error", "MAE", "Array's MAE over it")
     print("|---" * 7 + "|")
     for name in CENTRES:
         for part, items in lab_parts(data, name).items():
             shape = fit_grid(angles_of(items), EVERY_POSE if fine else ArrayOptions().grid).shape
-            recipe, parts = PoseRecipe(method="array", array=ArrayOptions(grid=shape)), []
+            recipe, parts = (
+                PoseRecipe(
+                    method="array", mirror=mirror, both_ways=mirror, array=ArrayOptions(grid=shape)
+                ),
+                [],
+            )
             for held in (held_out(items, fold) for fold in folds):
                 train, test = (tuple(itertools.compress(items, some)) for some in (~held, held))
                 model = train_pose(Dataset(train, "csv"), recipe, Resources(workers))
                 parts.append(evaluate_pose(model, test))
-            baselines = [correlation(items, folds, region) for region in BASELINE_REGIONS]
+            baselines = [correlation(items, folds, region, mirror) for region in BASELINE_REGIONS]
             results = {"Array": pooled(parts), "Correlation": baselines[0]}
             array = np.abs(results["Array"].errors[:, :2]).mean(axis=0)
             for method, result in {**results, "Correlation, tuned": best_of(baselines)}.items():
@@ -167,6 +179,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     parser.add_argument("--folds", type=int, nargs="+", choices=range(FOLDS), default=range(FOLDS))
     parser.add_argument("--fine", action="store_true", help="a cell for every pose, not 8x6")
+    parser.add_argument("--no-mirror", action="store_true", help="for both methods in the lab")
     parser.add_argument("--plots", type=Path, help="a folder for the lab's two plots")
     parser.add_argument("--model", type=Path, help="a detector with pose, to measure in the wild")
     parser.add_argument("--roll", type=float, default=0, help="deviation of the turn of each crop")
@@ -175,7 +188,7 @@ def main() -> None:
     args = parser.parse_args()
     try:
         if args.model is None:
-            lab(args.data, args.folds, args.fine, args.workers, args.plots)
+            lab(args.data, args.folds, args.fine, not args.no_mirror, args.workers, args.plots)
             return
         model, rng = load_model(args.model), np.random.default_rng(0)
         crops = read_dataset(args.data / "faces" / "val.csv").items[: args.faces]
