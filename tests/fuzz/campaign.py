@@ -21,7 +21,7 @@ UNROLL = 6  # more trees only repeat the same code, which sanitizers make slow t
 PATHS = {"vector": tuned_target("host").flags, "word": (), "portable": ("-DCASCADEC_PORTABLE",)}
 
 
-def build(model, path, folder, level="-O1"):
+def build(model, path, folder, level):
     """Builds folder/fuzzer, and gives it a corpus of random inputs to start from."""
     files = render(model, prefix="cc", unroll=UNROLL) | self_test_files(model, DEFAULT_FRAME, "cc")
     write_folder(folder, files, "cc")
@@ -36,7 +36,7 @@ def build(model, path, folder, level="-O1"):
 
 
 def fuzz(folder, *options):
-    """Returns how many inputs ran. A finding is an AssertionError, and its input stays in `folder`."""
+    """Returns how many inputs ran. A finding fails an assertion, and is kept in `folder`."""
     fixed = ("-max_len=600", "-len_control=0", "-timeout=120", f"-artifact_prefix={folder}/")
     command = [folder / "fuzzer", *fixed, *options, folder / "corpus"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
@@ -50,7 +50,8 @@ def fuzz(folder, *options):
 @click.option("--minutes", default=30.0, help="Of fuzzing, shared by the builds.")
 @click.option("--models", default=12, help="Random models, besides the stock-like one and FILES.")
 @click.option("--seed", default=1, help="For libFuzzer, and of the first random model.")
-def main(files, minutes, models, seed):
+@click.option("--level", default="-O1", help="-O0 builds much sooner, and runs fewer inputs.")
+def main(files, minutes, models, seed, level):
     paths = list(PATHS)
     jobs = [("stock-like", stock_like(), path) for path in paths]
     jobs += [(file.stem, load_model(file), path) for file in files for path in paths[:2]]
@@ -60,7 +61,7 @@ def main(files, minutes, models, seed):
     click.echo(f"{len(jobs)} builds, {seconds} s each. Fuzzers and findings are kept in {root}")
     for index, (name, model, path) in enumerate(jobs):
         folder = root / f"{index}-{name}-{path}"
-        build(model, path, folder)
+        build(model, path, folder, level)
         runs = fuzz(folder, f"-seed={seed}", f"-max_total_time={seconds}")
         total += runs
         click.echo(f"{folder.name}: {runs} inputs")
