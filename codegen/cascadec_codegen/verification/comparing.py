@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from cascadec_codegen.plan.bands import KINDS
 from cascadec_codegen.requests import Result
 from cascadec_codegen.verification.probe import BandKey, Job, Patch, Trace
+from cascadec_trainer.model.geometry import octave_side
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.formats import to_grey
@@ -61,7 +62,8 @@ class Expected:
     def digests_agree(self, trace: Trace) -> bool:
         for key, patch in trace.patches.items():
             y, x = np.ogrid[patch.top : patch.bottom + 1, patch.left : patch.left + patch.columns]
-            if not _same(_digest([y, x, self._patch(key, patch)]), patch.digest):
+            wanted = self._patch(key, patch)
+            if wanted is None or not _same(_digest([y, x, wanted]), patch.digest):
                 return False
         digest = self.exit_count = 0
         for records in self._exits():
@@ -74,6 +76,8 @@ class Expected:
         for key, patch in sorted(trace.patches.items()):
             got, wanted = np.array(trace.rows[key]).view(np.uint32), self._patch(key, patch)
             name = f"the plane of {KINDS[key[2]]} at level {key[0]} with {key[1]} blurs"
+            if wanted is None:
+                return f"{name} is in the C, and the model has no such plane, or none so padded"
             if got.shape != wanted.shape:
                 return f"{name} has {len(got)} rows in the C, not {len(wanted)}"
             for y, x in np.argwhere(got != wanted)[:1]:
@@ -105,16 +109,21 @@ class Expected:
                 )
         return None
 
-    def _patch(self, key: BandKey, patch: Patch) -> NDArray[np.integer]:
+    def _patch(self, key: BandKey, patch: Patch) -> NDArray[np.integer] | None:
+        """None if the reference has no such pixels, as when the C is of another model."""
         level, blurs, kind = key
-        planes = self.planes
-        origin = next(
+        planes, pad = self.planes, self.reference.program.padding
+        origins = [
             planes.origins[level - plane.octave, index]
             for index, plane in enumerate(self.reference.model.pyramid.planes)
             if (plane.blurs, plane.kind) == (blurs, KINDS[kind])
             and 0 <= level - plane.octave < len(planes.origins)
-        )
-        row, column = divmod(origin, planes.pitch)
+        ]
+        right = patch.left + patch.columns - octave_side(self.width, level)
+        bottom = patch.bottom + 1 - octave_side(self.height, level)
+        if not origins or max(-patch.left, -patch.top, right, bottom) > pad:
+            return None
+        row, column = divmod(origins[0], planes.pitch)
         values = (planes.sums if kind else planes.pixels).reshape(-1, planes.pitch)[
             row + patch.top : row + patch.bottom + 1,
             column + patch.left : column + patch.left + patch.columns,

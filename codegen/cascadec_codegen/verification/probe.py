@@ -81,6 +81,10 @@ class Answer(NamedTuple):
     trace: Trace
 
 
+class Refusal(CascadecError):
+    """The C answered a job with an error code."""
+
+
 def build_probe(
     folder: Path, prefix: str, target: Target, out: Path, flags: Sequence[str] = ()
 ) -> Path:
@@ -151,7 +155,10 @@ def _answer(target: Target, job: Job, body: Words, trace: Trace) -> Answer:
     if body[0] == _NO_MEMORY:
         raise CascadecError(f"{job.name} is too large for the RAM of the board for {target.name}")
     boxes = body[6:].reshape(-1, len(Detection._fields))
-    supplied = len(boxes) - checked(int(body[0]))
+    try:
+        supplied = len(boxes) - checked(int(body[0]))
+    except CascadecError as error:
+        raise Refusal(f"{job.name}, on {target.name}: the C refused it ({error})") from error
     flags, work, stack, low, high = body[1:6].view("<u4").tolist()
     detections = list(map(Detection._make, boxes[supplied:].tolist()))
     result = Result(detections, boxes[:supplied, -3:].astype(np.int64), Flags(flags), work)

@@ -19,6 +19,7 @@ from cascadec_codegen.verification.comparing import Expected
 from cascadec_codegen.verification.probe import (
     Job,
     Mode,
+    Refusal,
     Source,
     batches,
     build_probe,
@@ -98,7 +99,10 @@ def verify(
             shipped = pool.submit(ship, batch)
             for index, job in enumerate(batch):
                 expected = Expected(reference, job)
-                result, _, _, trace = answers.result()[index]
+                try:
+                    result, _, _, trace = answers.result()[index]
+                except Refusal as refusal:
+                    raise Mismatch(str(refusal)) from refusal
                 if not expected.digests_agree(trace):
                     (listed,) = run_jobs(machine, traced, [replace(job, mode=Mode.LIST)])
                     _fail(job, machine, expected.first_in_trace(listed.trace) or "a digest differs")
