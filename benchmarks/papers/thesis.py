@@ -1,0 +1,157 @@
+"""The experiments of "Pose Estimation using Cascade Trees"."""
+
+import math
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from bench import FALSE_POSITIVES, Bench, Stopwatch, score, table, windows
+from msgspec import structs
+
+from cascadec_trainer.learning.learner import Contest, Learner
+from cascadec_trainer.learning.stumps import StumpCascade
+from cascadec_trainer.model.cropping import crop, node_depths
+from cascadec_trainer.model.parts import Model, Node
+from cascadec_trainer.recipe import Augmentation, Boosting, Recipe, Stages
+from cascadec_trainer.sampling.samples import Samples, outputs
+from cascadec_trainer.training.chains import Grown
+from cascadec_trainer.training.defaults import effort
+from cascadec_trainer.training.methods import choose_learner
+from cascadec_trainer.training.pipeline import Session
+from cascadec_trainer.training.usage import features_a_window
+
+TABLE_5_1 = {
+    0: (55.2, 183.36),
+    0.8: (53.6, 19.72),
+    1: (50.5, 17.31),
+    1.5: (44.6, 15.66),
+    math.inf: (37.9, 15.46),
+}
+STUMPS_5_9 = (1, 5, 5, 11, 11)
+
+
+def merging(bench: Bench) -> str:
+    """Table 5.1 and Fig. 5-10."""
+    recipe = Recipe(
+        views=5,
+        merging=tuple(TABLE_5_1),
+        nodes=96,
+        pilot_nodes=24,
+        balance=0.5,
+        positives=10_000,
+        negatives=8000,
+        sheets=48,
+        boosting=Boosting(tries=64, drawn=5000, moves=((16, 8),)),
+    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        bench.session(bench.turned, recipe, Path(folder)) as session,
+    ):
+        chosen = session.train().model
+        # These come from the checkpoints.
+        trees = {k: session.calibrated(session.trees.train(k)).model for k in TABLE_5_1}
+
+    def recall(model: Model) -> float:
+        return score(model, *bench.mit_cmu).recall_at(FALSE_POSITIVES)
+
+    def cost(model: Model) -> float:
+        return features_a_window(model, bench.mit_cmu[0][::5])
+
+    recalls = {k: recall(tree) for k, tree in trees.items()}
+    goal, rows, matched = min(recalls.values()), [], []
+    for k, tree in trees.items():
+        depth = max(node_depths(tree))
+        while depth > 16 and recall(crop(tree, depth - 16)) >= goal:
+            depth -= 16
+        matched.append(cost(crop(tree, depth)))
+        name = _name(k) + (" (chosen)" if tree.chains == chosen.chains else "")
+        forks = sorted({d for i, d in enumerate(node_depths(tree)) if i not in tree.leaves})
+        ours = (f"{recalls[k]:.1%}", f"{cost(tree):.1f}", f"{matched[-1]:.1f} ({depth} nodes)")
+        theirs = (f"{TABLE_5_1[k][0]}%", f"{TABLE_5_1[k][1]:.1f}")
+        rows.append((name, ", ".join(map(str, forks)) or "none", *ours, *theirs))
+    with bench.plot("merging", "λ", "features a window") as axes:
+        names = list(map(_name, trees))
+        axes.plot(names, matched, "o-", label="cascadec, at matched recall")
+        axes.plot(names, [row[1] for row in TABLE_5_1.values()], "s--", label="thesis, Table 5.1")
+        axes.set_yscale("log")
+    heads = (
+        "λ",
+        "Forks after node",
+        "Recall",
+        "Features",
+        f"Features, cropped to {goal:.1%} recall",
+    )
+    return table((*heads, "Thesis: recall", "Thesis: features"), rows)
+
+
+def _name(strength: float) -> str:
+    return "∞" if math.isinf(strength) else f"{strength:g}"
+
+
+def variety(bench: Bench) -> str:
+    """Fig. 5-9."""
+    lab = bench.faces(
+        2400, lambda box: max(abs(box.yaw or 0), abs(box.pitch or 0)) <= 15, "pose/pointing04"
+    )
+    sets = {"A: people": lab, "B: and lighting": bench.frontal, "C: and pose": bench.turned}
+    recipe = Recipe(
+        features="haar",
+        learner="direct",
+        held_out=0,
+        positives=2000,
+        negatives=3000,
+        sheets=16,
+        augmentation=Augmentation(roll=2, stretch=0, shear=0, faint=0, lighting=0),
+        stages=Stages(detection=0.98, false_positives=1e-9, tries=20_000),
+    )
+    rows = []
+    with bench.plot("variety", "node", "false windows left") as axes:
+        for name, faces in sets.items():
+            with bench.session(faces, recipe) as session:
+                grower, grown, left = session.trees.grower, Grown(), [1.0]
+                assert isinstance(grower.learner, StumpCascade)
+                for index, size in enumerate(STUMPS_5_9):
+                    sized = replace(grower, learner=replace(grower.learner, most_stumps=size))
+                    grown = sized.grow(name, grown, session.trees.views[0].selection, index + 1)
+                    left.append(grown.pass_rate)
+            sizes = [len(step.trees) for step in grown.steps if isinstance(step, Node)]
+            rows.append((name, *(f"{s:.1%}" for s in left[1:]), f"{np.dot(sizes, left[:-1]):.1f}"))
+            axes.semilogy(left, "o-", label=name)
+    return table(("Faces vary in", "After node 1", "2", "3", "4", "5", "Features a window"), rows)
+
+
+def learners(bench: Bench) -> str:
+    """Direct selection against AdaBoost: one hard node over the whole Haar pool."""
+    recipe = Recipe(features="haar", positives=3000, negatives=3000, sheets=16, held_out=0.2)
+    lead_in = structs.replace(recipe, learner="direct", stages=Stages(tries=10_000))
+    rows = []
+    with bench.session(bench.frontal, lead_in) as session:
+        grower, selection = session.trees.grower, session.trees.views[0].selection
+        grown = grower.grow("lead-in", Grown(), selection, 5)
+        faces, false = windows(session, grown.steps, (6000, 5000), False, grown.pass_rate)
+        unseen = windows(session, grown.steps, (3000, 5000), True, grown.pass_rate)
+        contest = Contest(faces[:5000], false, grown.nodes, grown.pass_rate)
+        for name, learner in _whole_pool_learners(session).items():
+            watch = Stopwatch()
+            node = learner.learn(grower.shop, contest, np.random.default_rng(0)).node
+            time = str(watch)
+            rates = [f"{_passed(grower.shop.frame, node, part):.1%}" for part in unseen]
+            samples = len(contest.positives) + len(contest.negatives)
+            rows.append((f"`{name}`", f"{samples:,}", time, len(node.trees), *rates))
+    return table(
+        ("Learner", "Samples", "Time", "Stumps", "Unseen faces kept", "Unseen false windows kept"),
+        rows,
+    )
+
+
+def _whole_pool_learners(session: Session) -> dict[str, Learner]:
+    stages = Stages(tries=sum(map(len, session.trees.grower.shop.pools)))
+    recipes = [
+        structs.replace(session.recipe, learner=n, stages=stages) for n in ("direct", "adaboost")
+    ]
+    return {r.learner: choose_learner(r, effort(r, session.sampler.corpus)) for r in recipes}
+
+
+def _passed(frame: Model, node: Node, samples: Samples) -> float:
+    return float(np.mean(outputs(frame, node.trees, samples)[:, 0] >= node.threshold))
