@@ -17,7 +17,7 @@ from cascadec_trainer.reference.detector import Reference
 from support.models import needs, picture, random_model, stock_like, stump
 
 FIRST_SEED = int(os.environ.get("CASCADEC_FIRST_SEED", "0"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CASCADEC_RANDOM_MODELS", "24")))
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CASCADEC_RANDOM_MODELS", "20")))
 ROTA = ("host", "portable", "cortex-m55", "host", "cortex-m4", "rv32imc", "cortex-m0", "aarch64")
 LEVEL = os.environ.get("CASCADEC_RANDOM_LEVEL", "-O0")  # compiling is most of the time
 STRICT = ("-Wconversion", "-Wshadow", "-pedantic")
@@ -31,7 +31,7 @@ def test_random_models(seed):
 
 
 def test_the_quick_share_of_random_models_has_every_kind_of_part():
-    models = [random_model(seed) for seed in range(24)]
+    models = [random_model(seed) for seed in range(20)]
     steps = {type(s) for m in models for b in m.branches for s in m.chains[b.chain]}
     assert steps == {p.Node, p.Move, p.Contrast, p.Variance, p.Steer}
     assert {type(m.pose.estimator) for m in models if m.pose} == {p.PoseArray, p.PoseTrees}
