@@ -39,7 +39,7 @@ class Layout:
     views: tuple[View, ...]
     view_of: dict[int, int]  # by index into Pyramid.planes
     lags: tuple[int, ...]  # of each sweep
-    supplied_lag: int
+    pose_lag: int
     rings: int
     first_octave: int
     octaves: int  # the most that any frame has
@@ -65,9 +65,14 @@ def lay_out(model: Model, flow: Flow) -> Layout:
         (sweep.step, list(reader.extents(visits, sweep.size)))
         for sweep, visits in zip(model.sweeps, flow.sweeps, strict=True)
     ]
-    groups.append((1, list(reader.extents(flow.supplied, 0))))
     timings = [_timing(model, step, extents) for step, extents in groups]
-    extents = [extent for _, group in groups for extent in group]
+    # Pose waits until every anchor that could move to a row has been scanned. A hit may lie a
+    # whole travel from its anchor, and a move of the pose may take it as far the other way.
+    poses = list(reader.extents(flow.supplied, 0))
+    wait = max((lag + window.travel for lag, _ in timings), default=0) if model.pose else 0
+    from_hits = [e._replace(travel=e.travel * (2 if model.sweeps else 1)) for e in poses]
+    timings.append(_timing(model, 1, from_hits, wait))
+    extents = [*poses, *(extent for _, group in groups for extent in group)]
 
     def band(plane: int) -> Band:
         return Band(planes[plane].blurs, KINDS.index(planes[plane].kind))
@@ -93,7 +98,7 @@ def lay_out(model: Model, flow: Flow) -> Layout:
         views=tuple(views),
         view_of={plane: view for view, plane in enumerate(used)},
         lags=tuple(lag for lag, _ in timings[:-1]),
-        supplied_lag=timings[-1][0],
+        pose_lag=timings[-1][0],
         rings=max(model.pyramid.passes, *(band.blurs + 1 for band in bands)),
         first_octave=first,
         octaves=min(last + 1, geometry.octave_count(window, MAX_SIDE, MAX_SIDE)),
@@ -155,8 +160,8 @@ def _newest(model: Model, plane: Plane, clock: int) -> int:
     return clock - plane.blurs
 
 
-def _timing(model: Model, step: int, extents: list[Extent]) -> tuple[int, int]:
-    """The least lag at which every read has arrived, and the most rows then alive in a band."""
+def _timing(model: Model, step: int, extents: list[Extent], lag: int = 0) -> tuple[int, int]:
+    """The least lag from `lag` on at which all reads have arrived, and the rows then alive."""
     needs = set()  # of a plane's pixels, for an anchor row: the oldest row and the newest
     for extent in extents:
         plane = model.pyramid.planes[extent.plane]
@@ -166,7 +171,6 @@ def _timing(model: Model, step: int, extents: list[Extent]) -> tuple[int, int]:
             newest = (y + extent.travel + extent.high[1]) >> plane.octave
             # The padding above arrives with row 0, so wait for that at least.
             needs.add((plane, y, oldest - ahead, max(newest - ahead, y >> plane.octave)))
-    lag = 0
     while any(_newest(model, plane, y + lag) < newest for plane, y, _, newest in needs):
         lag += 1
     alive = [_newest(model, plane, y + lag) - oldest + 1 for plane, y, oldest, _ in needs]

@@ -5,10 +5,16 @@ CC_INLINE int32_t cc_hit_octave(const cc_hit *hit)
     return (int32_t)(hit->place >> 28);
 }
 
-/* On axis 0 (x) or 1 (y), in 16ths of a pixel of the frame. */
+/* On axis 0 (x) or 1 (y), in pixels of its octave. */
+CC_INLINE int32_t cc_hit_position(const cc_hit *hit, int32_t axis)
+{
+    return (int32_t)(hit->place >> (14 * axis) & 0x3FFF);
+}
+
+/* The same in 16ths of a pixel of the frame. */
 CC_INLINE int32_t cc_hit_centre(const cc_hit *hit, int32_t axis)
 {
-    return (int32_t)(hit->place >> (14 * axis) & 0x3FFF) << (cc_hit_octave(hit) + 4);
+    return cc_hit_position(hit, axis) << (cc_hit_octave(hit) + 4);
 }
 
 CC_INLINE int32_t cc_hit_side(const cc_hit *hit, int32_t axis)
@@ -108,13 +114,7 @@ CC_OUTLINE void cc_keep_hit(const cc_window *w, int32_t branch)
     }
     cc_copy_hit(slot, &hit);
 #if CC_ANGLES
-    /* Better hits outlast this one, so with enough of them near it can never vote. */
-    if (cc_count_better(scan->hits, slot) < CC_VOTERS) {
-        int32_t angles[3];
-        cc_window_pose(w, angles);
-        for (int32_t i = 0; i < 3; i++) {
-            slot->angles[i] = (int16_t)angles[i];
-        }
-    }
+    int32_t *const due = &scan->levels[scan->octave].due[CC_SWEEPS];
+    *due = cc_min(*due, w->y + CC_POSE_LAG);
 #endif
 }

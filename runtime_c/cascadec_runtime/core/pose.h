@@ -1,4 +1,4 @@
-/* The pose of a window, and the windows of boxes that the caller supplies. */
+/* The pose of a window, for hits and for boxes that the caller supplies. */
 #if CC_ANGLES
 
 #define CC_MAX_ANGLE 18000
@@ -67,18 +67,24 @@ CC_HELPER void cc_schedule_supplied(cc_scan *scan)
         cc_spot spot;
         cc_nearest_spot(scan, &scan->supplied[i], &spot);
         int32_t *const due = &scan->levels[spot.octave].due[CC_SWEEPS];
-        *due = cc_min(*due, spot.y + CC_SUPPLIED_LAG);
+        *due = cc_min(*due, spot.y + CC_POSE_LAG);
     }
 }
 
-/* Estimates the next supplied box if it lies on the row that is due. Returns whether it was the
- * last box, and then makes the octave due again at the next row that has one. */
-CC_OUTLINE int cc_visit_supplied(cc_scan *scan)
+/* Whether a window lies on the row that is due. If it lies below, notes when it will be. */
+CC_INLINE int cc_pose_is_due(cc_scan *scan, int32_t octave, int32_t y)
 {
-    cc_box *const box = &scan->supplied[scan->x];
+    if (octave == scan->octave && y > scan->y) {
+        scan->later = cc_min(scan->later, y + CC_POSE_LAG);
+    }
+    return octave == scan->octave && y == scan->y;
+}
+
+CC_INLINE void cc_pose_supplied(cc_scan *scan, cc_box *box)
+{
     cc_spot spot;
     cc_nearest_spot(scan, box, &spot);
-    if (spot.octave == scan->octave && spot.y == scan->y) {
+    if (cc_pose_is_due(scan, spot.octave, spot.y)) {
         int32_t angles[3];
         cc_window w;
         cc_start(&w, scan, spot.x, spot.size, 0);
@@ -86,13 +92,54 @@ CC_OUTLINE int cc_visit_supplied(cc_scan *scan)
         box->yaw = angles[0];
         box->pitch = angles[1];
         box->roll = angles[2];
-    } else if (spot.octave == scan->octave && spot.y > scan->y) {
-        scan->later = cc_min(scan->later, spot.y + CC_SUPPLIED_LAG);
     }
-    if (++scan->x < scan->supplied_count) {
+}
+
+/* A hit waits for its pose as long as its rows last, by when most of its rivals are known. Better
+ * hits outlast it, so with enough of them near it can never vote. Returns whether it was due. */
+CC_INLINE int cc_pose_hit(cc_scan *scan, cc_hit *hit)
+{
+    if (!cc_pose_is_due(scan, cc_hit_octave(hit), cc_hit_position(hit, 1))) {
+        return 0;
+    }
+    if (cc_count_better(scan->hits, hit) < CC_VOTERS) {
+        int32_t angles[3];
+        cc_window w;
+        cc_start(&w, scan, cc_hit_position(hit, 0), hit->size, 0);
+        w.anchor_x += hit->anchor_x;
+        w.anchor_y += hit->anchor_y;
+        cc_window_pose(&w, angles);
+        for (int32_t i = 0; i < 3; i++) {
+            hit->angles[i] = (int16_t)angles[i];
+        }
+    }
+    return 1;
+}
+
+/* Sees to the next supplied box or, after those, to the next hit on the row that is due. Returns
+ * whether that ended the row, and then makes the octave due at the next row that has either. */
+CC_OUTLINE int cc_visit_poses(cc_scan *scan)
+{
+    const int32_t supplied = scan->supplied_count, end = supplied + scan->hit_count;
+    if (scan->x < supplied) {
+        cc_pose_supplied(scan, &scan->supplied[scan->x++]);
+    } else {
+        while (CC_SWEEPS && scan->x < end && !cc_pose_hit(scan, &scan->hits[scan->x++ - supplied])) {
+        }
+    }
+    if (scan->x < end) {
         return 0;
     }
     scan->levels[scan->octave].due[CC_SWEEPS] = scan->later;
     return 1;
 }
 #endif
+
+CC_INLINE int cc_poses_wait(const cc_scan *scan)
+{
+    int waiting = 0;
+    for (int32_t octave = 0; CC_ANGLES && octave < scan->octaves; octave++) {
+        waiting |= scan->levels[octave].due[CC_SWEEPS] != CC_NEVER;
+    }
+    return waiting;
+}

@@ -58,11 +58,11 @@ CC_HELPER void cc_seek(cc_scan *scan, int32_t octave, int32_t sweep)
         const cc_level *const level = &scan->levels[octave];
         for (; sweep < CC_SWEEPS + (CC_ANGLES != 0); sweep++) {
             if (level->due[sweep] == level->clock) {
-                const int supplied = CC_ANGLES && sweep >= CC_SWEEPS;
+                const int poses = CC_SWEEPS == 0 || (CC_ANGLES && sweep >= CC_SWEEPS);
                 scan->octave = octave;
                 scan->sweep = sweep;
-                scan->x = supplied ? 0 : cc_sweeps[sweep].first_x;
-                scan->y = level->clock - (supplied ? CC_SUPPLIED_LAG : cc_sweeps[sweep].lag);
+                scan->x = poses ? 0 : cc_sweeps[sweep].first_x;
+                scan->y = level->clock - (poses ? CC_POSE_LAG : cc_sweeps[sweep].lag);
                 scan->later = CC_NEVER;
                 return;
             }
@@ -79,9 +79,9 @@ CC_INLINE int cc_row_is_due(const cc_scan *scan)
 CC_OUTLINE void cc_visit(cc_scan *scan)
 {
 #if CC_ANGLES && CC_SWEEPS
-    const int ended = scan->sweep == CC_SWEEPS ? cc_visit_supplied(scan) : cc_visit_anchors(scan);
+    const int ended = scan->sweep == CC_SWEEPS ? cc_visit_poses(scan) : cc_visit_anchors(scan);
 #elif CC_ANGLES
-    const int ended = cc_visit_supplied(scan);
+    const int ended = cc_visit_poses(scan);
 #else
     const int ended = cc_visit_anchors(scan);
 #endif
@@ -104,7 +104,7 @@ CC_INLINE int cc_has_ended(const cc_level *level)
  * since a level's repeats need nothing from the one below. */
 CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
 {
-    if ((scan->flags & CC_CUT_SHORT) != 0 && scan->supplied_count == 0) {
+    if ((scan->flags & CC_CUT_SHORT) != 0 && !cc_poses_wait(scan)) {
         scan->first = scan->level_count;
     } else if (pixels == NULL && cc_has_ended(&scan->levels[scan->first])) {
         scan->first++;

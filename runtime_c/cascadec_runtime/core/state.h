@@ -13,7 +13,7 @@ typedef struct cc_band {
 typedef struct cc_level {
     int32_t width, height;
     int32_t clock; /* the newest row of its base; counts on past the last row */
-    int32_t due[CC_SWEEPS + 1]; /* the clock of each sweep's next row, then of supplied boxes */
+    int32_t due[CC_SWEEPS + 1]; /* the clock of each sweep's next row, then of poses */
     cc_ring rings[CC_RINGS];    /* by the number of blurs */
     cc_band bands[CC_BANDS];
 } cc_level;
@@ -44,8 +44,8 @@ struct cc_scan {
     int32_t octaves, level_count, hit_count, hit_capacity;
     int32_t first;   /* the levels below it have ended */
     int32_t reached; /* the octaves below it advanced in the last tick */
-    int32_t octave, sweep, x, y; /* the next anchor; for supplied boxes, x is an index */
-    int32_t later;               /* when the supplied boxes below y are first due */
+    int32_t octave, sweep, x, y; /* the next anchor; for poses, x is an index */
+    int32_t later;               /* when the poses below y are first due */
 };
 
 #define CC_ALIGN 8

@@ -173,7 +173,7 @@ CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)
 /* One multiplication weights both lanes and adds the first to the second. */
 CC_LANE_OP cc_lanes cc_add_with_left(cc_lanes sum, cc_lanes before, cc_lanes values, int weight)
 {
-    uint32_t factor = (uint32_t)(weight + (16 << 16));
+    uint32_t factor = (uint32_t)weight + (UINT32_C(16) << 16);
     CC_PIN(factor);
 #if defined(__ARM_FEATURE_SIMD32)
     CC_PIN(sum); /* a constant, which would cost an addition of its own */
