@@ -58,7 +58,7 @@ def hits_in(model, image):
 
 
 def assert_learned(model, scenes):
-    """Each label's leaves accept its objects, and reject other windows, as far as three tiny nodes can."""
+    """Each label's leaves accept its objects, and reject some of the other windows."""
     found, passed = [], []
     for item in scenes.items[::3]:
         hits = hits_in(model, item.load())
