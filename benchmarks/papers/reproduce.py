@@ -37,6 +37,8 @@ def main(
         try:
             text = EXPERIMENTS[name](bench)
             click.echo(f"{text}\n{name} took {watch}\n")
+            if (docs / (plot := f"images/papers-{name}.png")).exists():
+                text += f"\n\n![The plot of {name}]({plot})"
             _insert(docs / "papers.md", name, text)
         except (CascadecError, OSError) as error:
             raise click.ClickException(f"{name}: {error}") from error
