@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PIL import Image
 
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.datasets.sheet import _view as view_of
+from cascadec_trainer.datasets.sheet import view_of
 from cascadec_trainer.training.calibration import Validation
 
 _MOST = 16

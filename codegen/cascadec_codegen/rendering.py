@@ -29,7 +29,7 @@ _TEMPLATES = {
     "cc_front.h": "front.h.j2",
 }
 _HANDWRITTEN = {"cc_rows.h": "rows/rows.h", "cc_runtime.h": "core/runtime.h"}
-_FEWEST_UNROLLED, _MOST_UNROLLED = 600, 2000  # tests, in all copies
+_FEWEST_UNROLLED, _MOST_UNROLLED = 600, 1700  # tests, in all copies
 _WIDTH = 92  # of a table's text, before it is indented
 
 
@@ -59,7 +59,7 @@ def render(
 
 
 def default_unroll(model: Model, target: Target | None) -> int:
-    """As many trees as add about half to the flash that the model's trees take, within limits.
+    """As many trees as add about a third to the flash that the model's trees take, within limits.
 
     An unrolled test takes about 20 bytes of Thumb, and a packed one 4.
     """
@@ -69,7 +69,7 @@ def default_unroll(model: Model, target: Target | None) -> int:
         [len(tree.features) for step in chain for tree in getattr(step, "trees", ())]
         for chain in model.chains
     ]
-    allowed = min(max(sum(map(sum, tests)) // 12, _FEWEST_UNROLLED), _MOST_UNROLLED)
+    allowed = min(max(sum(map(sum, tests)) // 17, _FEWEST_UNROLLED), _MOST_UNROLLED)
     roots = [tests[branch.chain] for branch in model.branches if branch.parent < 0]
     copies = len({sweep.size for sweep in model.sweeps})
     return max(n for n in range(25) if copies * sum(sum(root[:n]) for root in roots) <= allowed)

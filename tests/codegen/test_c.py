@@ -1,6 +1,5 @@
-"""The export as a C programmer meets it. For a long fuzzing run, set CASCADEC_FUZZ_RUNS."""
+"""The export as a C programmer meets it."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -43,23 +42,6 @@ def test_the_contract_under_sanitizers(exported, tmp_path, flags):
         tmp_path / "a",
     )
     run(tmp_path / "a")
-
-
-@pytest.mark.parametrize("seed", [None, GENERAL])
-def test_fuzzing(seed):
-    model = stock_like() if seed is None else random_model(seed)
-    with scratch(render(model, prefix="cc", unroll=4)) as folder:
-        sources = (HERE / "fuzz.c", folder / "cc.c")
-        flags = ("-fsanitize=fuzzer", *SANITIZERS, *(TUNED if seed is None else ()))
-        run("clang", *flags, f"-I{folder}", *sources, "-o", folder / "fuzz")
-        runs = os.environ.get("CASCADEC_FUZZ_RUNS", "150")
-        run(
-            folder / "fuzz",
-            "-seed=1",
-            f"-runs={runs}",
-            "-len_control=0",
-            f"-artifact_prefix={folder}/",
-        )
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -22,6 +22,11 @@ _BAND = 256  # rows converted at a time, which keeps the 16-bit temporaries smal
 # Pillow names these, but they are video, documents or general data rather than pictures.
 _NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "PDF", "WMF"}
 
+# Pillow warns of sizes that are within our limits, and of damaged metadata. Images are read on
+# several threads, so the filter cannot be set round each call.
+warnings.filterwarnings("ignore", module=r"PIL\.(Image|TiffImagePlugin)$", category=UserWarning)
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
@@ -132,9 +137,8 @@ def _image_suffixes() -> frozenset[str]:
 def _opened(path: str | Path) -> Iterator[Image.Image]:
     """The file with only its header read. Any failure in the block is put down to the file."""
     try:
-        # Pillow warns of sizes that are within our limits, and of damaged metadata.
-        # Given a name, it would map the file, which scrambles a rotated TIFF.
-        with warnings.catch_warnings(action="ignore"), Path(path).open("rb") as file:
+        # Given a name, Pillow would map the file, which scrambles a rotated TIFF.
+        with Path(path).open("rb") as file:
             image = Image.open(file)
             _check_size(*image.size)
             yield image

@@ -64,7 +64,7 @@ class Boosting(Options, frozen=True):
         (16, 12),
         (60, 16),
     )  # before which node, of how many trees
-    contrast: Index | None = 4  # the node from which thresholds follow the window's contrast
+    contrast: Index | None = 150  # the node from which thresholds follow the window's contrast
 
 
 class Stages(Options, frozen=True):

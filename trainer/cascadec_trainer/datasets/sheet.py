@@ -52,14 +52,14 @@ def _tile(item: Item, box: Box | None) -> Image.Image:
     tile = Image.new("RGB", (_TILE, _TILE + _CAPTION), _PAPER)
     label = "unreadable"
     with suppress(CascadecError):  # the summary says what is wrong with it
-        tile.paste(_view(Image.fromarray(item.load()), box))
+        tile.paste(view_of(Image.fromarray(item.load()), box))
         label = "" if box is None else box.label + " (ignored)" * box.ignore
     caption = f"{item.name[:40]}\n{label[:40]}"
     ImageDraw.Draw(tile).text((0, _TILE), caption, _INK, ImageFont.load_default(11), spacing=2)
     return tile
 
 
-def _view(image: Image.Image, box: Box | None) -> Image.Image:
+def view_of(image: Image.Image, box: Box | None) -> Image.Image:
     shown = box or Box(0, 0, *image.size)
     side = max(shown.w, shown.h) * _CONTEXT
     left, top = shown.x + (shown.w - side) / 2, shown.y + (shown.h - side) / 2

@@ -103,7 +103,7 @@ def _shelve(extents: list[list[int]], size: tuple[int, int]) -> NDArray[np.int64
 def _scene_warps(rng: np.random.Generator, count: int, plain: float) -> NDArray[np.float64]:
     """Resampling softens, so the share `plain` keep their own pixels."""
     warped = rng.random(count) >= plain
-    zoom = np.exp(warped * rng.uniform(*np.log(_ZOOMS), count))
+    zoom = np.exp(warped * rng.uniform(math.log(_ZOOMS[0]), math.log(_ZOOMS[1]), count))
     stretch = np.exp(warped * rng.normal(0, 0.08, count))
     angle = warped * (
         _QUARTERS[rng.integers(len(_QUARTERS), size=count)] + rng.normal(0, 10, count)

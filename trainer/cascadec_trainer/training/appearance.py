@@ -41,18 +41,31 @@ def some_objects(corpus: Corpus) -> NDArray[np.int64]:
 
 
 def mirror_images_occur(looks: Looks, items: NDArray[np.int64]) -> bool:
-    """Whether a flipped object is as much like those of other images as an unflipped one is.
+    """That holds for faces, and for cars that drive both ways, but not for text."""
+    return _occur(looks, looks[:, :, ::-1], items)
 
-    That holds for faces, and for cars that drive both ways, but not for text.
-    """
+
+def any_turn_occurs(looks: Looks, items: NDArray[np.int64]) -> bool:
+    """Whether the objects have no upright, as cells or coins seen from above have none."""
+    height, width = looks.shape[1:]
+    side = min(height, width)
+    if max(height, width) > 1.2 * side:
+        return False
+    top, left = (height - side) // 2, (width - side) // 2
+    square = looks[:, top : top + side, left : left + side]
+    return all(_occur(square, np.rot90(square, turns, (1, 2)), items) for turns in (1, 2))
+
+
+def _occur(looks: Looks, changed: Looks, items: NDArray[np.int64]) -> bool:
+    """Whether a changed object is as much like those of other images as an unchanged one is."""
     others = items[:, None] != items
     if not others.any():
         return False
-    plain, flipped = looks.reshape(len(looks), -1), looks[:, :, ::-1].reshape(len(looks), -1)
+    plain, other = looks.reshape(len(looks), -1), changed.reshape(len(looks), -1)
     # Not the very nearest, which is often another picture of the same object.
     nearest = [
         np.nanquantile(np.where(others, side @ plain.T, np.nan), 0.95, axis=1)
-        for side in (plain, flipped)
+        for side in (plain, other)
     ]
     return bool(np.mean(nearest[0] > nearest[1] + 0.005) < 0.65)
 

@@ -45,7 +45,7 @@ class TreeTrainer:
             self.grower.sampler.frame,
             chains=tuple(draft.chains),
             branches=tuple(draft.branches),
-            labels=tuple(label or "object" for label in self.labels),
+            labels=self.labels,
             views=tuple(names),
             notes=tuple(draft.notes),
         )
@@ -137,7 +137,7 @@ class TreeTrainer:
         return "any" if everything else ", ".join(names)[:256]
 
     def _name(self, views: frozenset[int]) -> str:
-        labels = dict.fromkeys(self.labels[self.views[v].label] or "object" for v in sorted(views))
+        labels = dict.fromkeys(self.labels[self.views[v].label] for v in sorted(views))
         names = dict.fromkeys(self.views[view].name for view in sorted(views))
         return " + ".join(labels) + ("" if "any" in names else f" ({', '.join(names)})")
 

@@ -66,7 +66,7 @@ def _listed(labels: Sequence[str]) -> str:
 def default_scan(recipe: Recipe, found: Survey) -> Scan:
     """Sweeps whose smallest size, in some octave, is the smallest to be found."""
     if recipe.learner == "boost":
-        scan = Scan(step=0.16, upper_steps=(0.12,))
+        scan = Scan(step=0.16, upper_steps=(0.12,), overhang=0.28)
     else:  # with no move, the scan itself must come near the object
         scan = Scan(sweeps=4, rungs=8, step=0.08, travel=0)
     if recipe.features != "jet":
@@ -80,11 +80,12 @@ def default_held_out(found: Survey) -> float:
     return 0.15 if found.count < 5000 else 0.08
 
 
-def default_augmentation(found: Survey) -> Augmentation:
+def default_augmentation(found: Survey, any_turn: bool) -> Augmentation:
     if found.count < 10:  # every view of the object has to be made up
         return Augmentation(roll=9, stretch=0.14, shear=0.08, lighting=1.5)
     # A turn moves the ends of a long object further.
-    return Augmentation(roll=6 * min(found.aspect, 1 / found.aspect) ** 0.7, stretch=0.06)
+    roll = 180 if any_turn else 6 * min(found.aspect, 1 / found.aspect) ** 0.7
+    return Augmentation(roll=roll, stretch=0.06, faint=0.04)
 
 
 def default_grouping(recipe: Recipe) -> Grouping:

@@ -91,7 +91,10 @@ class Session:
             k: features_a_window(t.model, (trial.load() for trial in t.validation.trials[:50]))
             for k, t in sweep.items()
         }
-        good = [k for k in sweep if recalls[k] >= max(recalls.values()) - _RECALL_SLACK]
+        # A gap within two standard errors of the held-out objects says nothing.
+        most, held = max(recalls.values()), int(self.material.corpus.objects["held"].sum())
+        slack = max(_RECALL_SLACK, 2 * math.sqrt(2 * most * (1 - most) / max(held, 1)))
+        good = [k for k in sweep if recalls[k] >= most - slack]
         best = min(good, key=costs.__getitem__)
         notes = [
             f"λ {k:g}: recall {recalls[k]:.1%} at {costs[k]:.1f} features a window"
@@ -111,8 +114,6 @@ class Session:
     def finish(self, trained: Trained) -> Model:
         """The model for full-sized frames, with all that training has to say."""
         model = raised(trained.model, self.material.octaves_skipped)
-        if model.labels == ("object",) and len(self.recipe.labels) == 1:
-            model = replace(model, labels=self.recipe.labels)
         result = result_note(trained.model, trained.validation)
         return replace(model, notes=(*self.notes, *model.notes, result))
 
@@ -169,7 +170,8 @@ def prepare_session(material: Material, recipe: Recipe) -> Session:
     frame = frame_model(recipe.scan, family, found.aspect, *sizes)
     frame = replace(frame, grouping=recipe.grouping or defaults.default_grouping(recipe))
     effort = defaults.effort(recipe, corpus)
-    rules = recipe.augmentation or defaults.default_augmentation(found)
+    any_turn = mirror and appearance.any_turn_occurs(looks, corpus.objects["item"][some])
+    rules = recipe.augmentation or defaults.default_augmentation(found, any_turn)
     inputs = corpus.store.digest.digest() + msgspec.msgpack.encode((recipe, found))
     fingerprint = hashlib.blake2b(inputs + source_digest())
     grower = Grower(
@@ -182,7 +184,10 @@ def prepare_session(material: Material, recipe: Recipe) -> Session:
         material.progress,
     )
     views = split_views(corpus, found, recipe, mirror, material.emphasis)
-    trees = TreeTrainer(grower, views, found.labels, effort.nodes, effort.pilot_nodes)
+    names = tuple(label or next(iter(recipe.labels), "object") for label in found.labels)
+    if len(set(names)) < len(names):
+        raise CascadecError("some boxes have no label, and some have 'object'; pick with --label")
+    trees = TreeTrainer(grower, views, names, effort.nodes, effort.pilot_nodes)
     notes = data_notes(corpus, found, frame, mirror, looks if len(views) == 1 else None)
     return Session(material, recipe, trees, notes)
 
