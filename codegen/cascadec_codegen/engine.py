@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
-from threading import Lock
+from threading import Lock, local
 from typing import Any
 
 import cffi
@@ -55,6 +55,7 @@ class Engine:
             self.calls = {name: getattr(self._library, f"{prefix}_{name}") for name in names}
         except (OSError, AttributeError) as error:
             raise CascadecError(f"cannot load a detector from {library}: {error}") from error
+        self._last = local()
         self.labels = self._names(self.calls["label_name"])
         self.views = self._names(self.calls["view_name"])
         self.angles: int = self.calls["angle_count"]()  # 0 if the model has no pose
@@ -77,7 +78,15 @@ class Engine:
     def detect(
         self, image: NDArray[np.uint8], search: Search = _DEFAULTS, format: Format = Format.GREY
     ) -> list[Detection]:
-        return self.scan(image, search, format).detections
+        """A thread keeps its last call's memory, since a camera's frames are all alike."""
+        image = with_packed_rows(image, format)
+        request = (image.shape, format, search)
+        known, call = vars(self._last).pop("call", (None, None))
+        if known != request:
+            call = _Call(self, image.shape[1], image.shape[0], format, search, 0, None, False)
+        found = call.detections(call.run(self.calls["detect"], image))
+        self._last.call = request, call
+        return found
 
     def pose(
         self, image: NDArray[np.uint8], boxes: ArrayLike, format: Format = Format.GREY
@@ -98,9 +107,7 @@ class Engine:
         image = with_packed_rows(image, format)
         height, width = image.shape[:2]
         call = _Call(self, width, height, format, search, work_cap, boxes, pose_only)
-        call.image.pixels = self.ffi.cast("void *", image.ctypes.data)
-        call.image.stride = image.strides[0]
-        return call.result(self.calls["detect"](*call.start, *call.end))
+        return call.result(call.run(self.calls["detect"], image))
 
     def stream(
         self,
@@ -137,7 +144,7 @@ class _Call:
     ) -> None:
         ffi, size = engine.ffi, engine.workspace_bytes(width, height)
         checked(-2 if size == 0 else 0)
-        self.supplied = box_fields(boxes)
+        self.ffi, self.supplied = ffi, box_fields(boxes)
         self.found = np.empty((hit_capacity(width, height), len(Detection._fields)), np.int32)
         self.report = ffi.new("cc_report *")
         self.image = ffi.new("cc_image *", (ffi.NULL, width, height, 0, format))
@@ -146,8 +153,16 @@ class _Call:
         self.start = (self.image, options, ffi.from_buffer(np.empty(size, np.uint8)), size)
         self.end = (ffi.from_buffer("cc_box[]", self.found), len(self.found), self.report)
 
+    def run(self, detect: Callable[..., int], image: NDArray[np.uint8]) -> int:
+        self.image.pixels = self.ffi.cast("void *", image.ctypes.data)
+        self.image.stride = image.strides[0]
+        return detect(*self.start, *self.end)
+
+    def detections(self, code: int) -> list[Detection]:
+        return list(map(Detection._make, self.found[: checked(code)].tolist()))
+
     def result(self, code: int) -> Result:
-        detections = list(map(Detection._make, self.found[: checked(code)].tolist()))
+        detections = self.detections(code)
         poses = self.supplied[:, -3:].astype(np.int64)
         return Result(detections, poses, Flags(self.report.flags), self.report.work)
 

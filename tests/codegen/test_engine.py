@@ -95,7 +95,7 @@ def test_a_wide_row_is_drained_in_slices(engine):
             longest = max(longest, sum(1 for _ in iter(stream.drain, False)))
         return longest
 
-    assert longest_drain(4000) >= 4000 // 3 // 96 > longest_drain(200)
+    assert longest_drain(4000) >= max(4000 // 3 // 96, 2 * longest_drain(200))
 
 
 def test_a_stream_takes_exactly_its_rows(engine):

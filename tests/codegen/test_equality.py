@@ -4,6 +4,9 @@ import os
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from msgspec.structs import replace
 
 from cascadec_codegen.engine import Engine
@@ -28,6 +31,20 @@ def test_random_models(seed):
     target = needs(ROTA[seed % len(ROTA)])
     images = [picture(seed), picture(seed + 1, 41, 130), picture(seed + 2, 97, 50)]
     assert verify(random_model(seed), images, target, flags=(LEVEL, *STRICT)).images == 21
+
+
+sides = st.integers(1, 100)
+drawn_images = st.one_of(
+    st.builds(picture, st.integers(0, 2**32), sides, sides),
+    arrays(np.uint8, st.tuples(sides, sides)),
+)
+
+
+@given(st.integers(0, 2**32).map(random_model), st.lists(drawn_images, min_size=50, max_size=50))
+@settings(max_examples=int(os.environ.get("CASCADEC_DRAWN_MODELS", "3")))
+def test_drawn_models_on_drawn_images(model, images):
+    """Each model and image is a case, so CASCADEC_DRAWN_MODELS=200 runs 10,000."""
+    assert verify(model, images, flags=(LEVEL,), hard=False).images == len(images)
 
 
 def test_the_quick_share_of_random_models_has_every_kind_of_part():

@@ -22,6 +22,7 @@ FAULTS = {
         r"(middle = row == level->height - )(1)",
         r"plane of pixels at level 1 .* at \(",
     ),
+    "the default": ("cc.h", r"(DEFAULT_THRESHOLD \()(-?\d+)", "the default threshold in"),
     "grouping": ("cc_runtime.h", r"(box->width = \(width \+ 8\) >> )(4)", r"box \d+ is Detection"),
     "pose": ("cc_tables.h", r"(cc_pose_offsets\[\] = \{5, )(-5)", r"pitch|pose"),
 }

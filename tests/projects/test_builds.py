@@ -27,7 +27,8 @@ def test_cmake_on_the_host_and_inside_a_firmwares_own_build(tmp_path):
     run("cmake", "-S", project, "-B", tmp_path / "host")
     run("cmake", "--build", tmp_path / "host")
     printed = run(tmp_path / "host/sign_demo")
-    assert printed.startswith(PASSED + "5") and "\nobject x=" in printed
+    assert printed.startswith(PASSED) and "\nobject x=" in printed
+    assert int(printed.removeprefix(PASSED).split()[0]) >= 20
 
     (tmp_path / "CMakeLists.txt").write_text(
         'cmake_minimum_required(VERSION 3.13)\nproject(board C)\nadd_subdirectory("a project" sign)'

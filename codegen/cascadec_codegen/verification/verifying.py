@@ -77,6 +77,7 @@ def verify(
     else:
         manifest = find_manifest(folder, prefix)
         model, name, files = shorten(model, manifest.dropped_nodes), manifest.prefix, {}
+        _check_default_threshold(model, folder / f"{name}.h")
     jobs = chain(
         hard_jobs(model, machine.ram_bytes < _LITTLE_RAM) if hard else (),
         (_job(model, index, source) for index, source in enumerate(images)),
@@ -118,6 +119,12 @@ def verify(
                 totals.poses += len(result.poses)
                 progress(job.name)
     return totals
+
+
+def _check_default_threshold(model: Model, header: Path) -> None:
+    """Images are compared with every box kept, so they would not show this one."""
+    if f"_DEFAULT_THRESHOLD ({model.threshold})".encode() not in header.read_bytes():
+        raise Mismatch(f"the default threshold in {header} is not the model's {model.threshold}")
 
 
 def _job(model: Model, index: int, source: Source) -> Job:

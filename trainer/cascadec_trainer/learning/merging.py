@@ -74,7 +74,8 @@ def merge(
         trunk = best.paths[0][:depth]
         paths = tuple(np.vstack([trunk, path[depth:]]) for part in parts for path in part.paths)
         forks = tuple(part.fork for part in parts)
-        whole = depth == length and len({labels[view] for view in views}) == 1
+        # The final cascades are longer than these, so only λ = ∞ shares them to the end.
+        whole = math.isinf(strength) and len({labels[view] for view in views}) == 1
         pool[views] = _Cascade(Fork(views, depth, () if whole else forks), paths)
 
     while len(pool) > 1:

@@ -1,0 +1,54 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+import cascadec
+from cascadec_trainer.pose.options import PoseRecipe
+from cascadec_trainer.recipe import Recipe, read_options
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+STOCK = ["face-tiny", "face", "face-max"]
+
+
+def printed_numbers(name, *arguments):
+    line = [sys.executable, EXAMPLES / name, *arguments]
+    text = subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return [[int(n) for n in re.findall(r"-?\d+", line)] for line in text.splitlines()]
+
+
+def test_the_custom_object_is_found_where_it_was_put(tmp_path):
+    best, *_ = printed_numbers("custom_object.py", tmp_path)
+    assert best[:4] == pytest.approx([380, 300, 60, 60], abs=8)
+    assert (tmp_path / "firmware" / "CMakeLists.txt").exists()
+
+
+def test_the_astronaut_faces_the_camera():
+    found, supplied, *_ = printed_numbers("head_pose.py")
+    assert found[2:] == pytest.approx([0, 0, 0], abs=15)
+    assert supplied == pytest.approx(found[2:4], abs=10)
+
+
+@pytest.mark.parametrize("name", STOCK)
+def test_a_stock_model_has_a_recipe_and_a_card_and_finds_a_face_from_24_pixels(name):
+    assert read_options(Recipe, EXAMPLES / "faces" / f"{name}.toml").min_size == 24
+    assert "DATA.md" in (Path(cascadec.__file__).parent / "stock" / f"{name}.md").read_text("utf-8")
+    photo, face = Image.fromarray(data.astronaut()), np.array([224, 120, 100])  # centre and size
+    for side in (512, 256, 128):
+        best, *_ = cascadec.load(name).detect(photo.resize((side, side)))
+        seen = [best.x + best.w / 2, best.y + best.h / 2, (best.w * best.h) ** 0.5]
+        assert seen == pytest.approx(face * side / 512, abs=0.05 * side)
+
+
+@pytest.mark.parametrize("name", STOCK)
+def test_a_stock_model_equals_its_c(name):
+    assert cascadec.verify(name, [data.astronaut()[::2, ::2]]).boxes > 0
+
+
+def test_the_pose_recipe_is_valid():
+    assert read_options(PoseRecipe, EXAMPLES / "faces" / "pose.toml").method == "trees"
