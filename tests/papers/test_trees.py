@@ -59,7 +59,7 @@ def test_similarity_weighs_both_sides_alike():
         (0, fork(0, fork(0, "0", "1"), "2")),
         (0.8, fork(1, fork(4, "0", "1"), "2")),
         (1, fork(1, fork(6, "0", "1"), "2")),
-        (2, fork(2, "01", "2")),
+        (2, fork(2, fork(LENGTH, "0", "1"), "2")),
         (math.inf, "012"),
     ],
 )
