@@ -19,7 +19,7 @@ CASCADE = "haarcascade_frontalface_alt2.xml"
 
 
 @pytest.mark.skipif(not is_available(find_target("cortex-m4")), reason="needs the Arm tools")
-@pytest.mark.parametrize("page", ["commands.md", "python-api.md", "own-object.md"])
+@pytest.mark.parametrize("page", ["commands.md", "python-api.md", "own-object.md", "../README.md"])
 def test_a_page_runs(page, here, dials):
     for name in ("labels", "test"):
         shutil.copytree(dials / name, name)

@@ -1,12 +1,13 @@
 """The C equals the reference. For a long run, set CASCADEC_RANDOM_MODELS; each meets 21 images."""
 
 import os
+import zlib
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
+from hypothesis.extra.numpy import array_shapes, arrays
 from msgspec.structs import replace
 
 from cascadec_codegen.engine import Engine
@@ -34,17 +35,25 @@ def test_random_models(seed):
 
 
 sides = st.integers(1, 100)
+repeats = st.tuples(st.integers(1, 25), st.integers(1, 25))
 drawn_images = st.one_of(
     st.builds(picture, st.integers(0, 2**32), sides, sides),
-    arrays(np.uint8, st.tuples(sides, sides)),
+    st.builds(np.tile, arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=4)), repeats),
 )
 
 
-@given(st.integers(0, 2**32).map(random_model), st.lists(drawn_images, min_size=50, max_size=50))
+@given(st.integers(0, 2**32), st.lists(drawn_images, min_size=50, max_size=50))
 @settings(max_examples=int(os.environ.get("CASCADEC_DRAWN_MODELS", "3")))
-def test_drawn_models_on_drawn_images(model, images):
+def test_drawn_models_on_drawn_images(seed, images):
     """Each model and image is a case, so CASCADEC_DRAWN_MODELS=200 runs 10,000."""
+    # Hypothesis often varies only the images, and a new model each time tests more.
+    model = random_model(zlib.crc32(b"".join(image.tobytes() for image in images), seed))
     assert verify(model, images, flags=(LEVEL,), hard=False).images == len(images)
+
+
+def test_a_move_of_the_pose_is_limited_from_the_hits_anchor():
+    images = [picture(221, 97, 70), picture(255, 89, 73)]
+    assert verify(random_model(182653678), images, flags=(LEVEL,), hard=False).boxes > 0
 
 
 def test_the_quick_share_of_random_models_has_every_kind_of_part():

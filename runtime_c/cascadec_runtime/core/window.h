@@ -35,6 +35,7 @@ CC_INLINE void cc_start(cc_window *w, cc_scan *scan, int32_t x, int32_t size, in
 CC_INLINE void cc_copy_window(cc_window *w, const cc_window *from)
 {
     cc_start(w, from->scan, from->anchor_x, from->size, from->score);
+    w->anchor_y = from->anchor_y;
     w->x = from->x;
     w->y = from->y;
     w->roll = from->roll;
