@@ -96,7 +96,8 @@ def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
         "children": [[c for c in branches if model.branches[c].parent == b] for b in branches],
         "cells": [(*window.cells[cell][1:], plan.store.view(cell)) for cell in plan.store.cells],
         "any_taps": RunSteer in operations or any(not form.shape for form in plan.forms),
-        "any_norm": bool(operations & {RunContrast, RunVariance}),
+        "any_norm": bool(operations & {RunContrast, RunVariance})
+        or any(front.normed for front in plan.fronts.values()),
         "front_shapes": sum(1 << shape for shape in shapes),
         "front_cells": max([1, *(len(p.reads) for p in parts if isinstance(p, FrontContrast))]),
         "lane_orders": [

@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from msgspec.structs import replace
@@ -43,7 +43,7 @@ drawn_images = st.one_of(
 
 
 @given(st.integers(0, 2**32), st.lists(drawn_images, min_size=50, max_size=50))
-@settings(max_examples=int(os.environ.get("CASCADEC_DRAWN_MODELS", "3")))
+@settings(max_examples=int(os.environ.get("CASCADEC_DRAWN_MODELS", "3")), phases=[Phase.generate])
 def test_drawn_models_on_drawn_images(seed, images):
     """Each model and image is a case, so CASCADEC_DRAWN_MODELS=200 runs 10,000."""
     # Hypothesis often varies only the images, and a new model each time tests more.
@@ -51,9 +51,14 @@ def test_drawn_models_on_drawn_images(seed, images):
     assert verify(model, images, flags=(LEVEL,), hard=False).images == len(images)
 
 
-def test_a_move_of_the_pose_is_limited_from_the_hits_anchor():
+@pytest.mark.parametrize(
+    "seed",
+    [182653678, 2002026751],
+    ids=["a move of the pose stays near the hit's anchor", "general taps use an unrolled contrast"],
+)
+def test_rare_pairings(seed):
     images = [picture(221, 97, 70), picture(255, 89, 73)]
-    assert verify(random_model(182653678), images, flags=(LEVEL,), hard=False).boxes > 0
+    assert verify(random_model(seed), images, flags=(LEVEL,), hard=False).boxes > 0
 
 
 def test_the_quick_share_of_random_models_has_every_kind_of_part():
