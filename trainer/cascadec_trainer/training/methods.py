@@ -19,6 +19,7 @@ from cascadec_trainer.training.defaults import Effort
 from cascadec_trainer.training.framing import box_subunits
 
 _OVERHEAD = 600 << 20  # Python, numba and the sheets being painted
+_BYTES_A_RECORD = 1700
 _BYTES_A_SAMPLE = 200  # besides its cells
 _MOST_HAAR_SIDE = 40  # pixels of an octave's least size; larger boxes could overflow 32 bits
 _STUMP_LEARNERS = {
@@ -60,9 +61,16 @@ def choose_learner(recipe: Recipe, effort: Effort) -> Learner:
 
 
 def make_schedule(
-    recipe: Recipe, effort: Effort, family: Family, frame: Model, memory: int | None
+    recipe: Recipe,
+    effort: Effort,
+    family: Family,
+    frame: Model,
+    memory: int | None,
+    records: int = 0,
 ) -> Schedule:
-    _check_memory(effort, frame, memory, 0 if recipe.learner == "boost" else CACHE_BYTES)
+    """`records` counts the objects and scenes, whose annotations stay in memory."""
+    cache = 0 if recipe.learner == "boost" else CACHE_BYTES
+    _check_memory(effort, frame, memory, cache + _BYTES_A_RECORD * records)
     normalisers: dict[int, tuple[Step, ...]] = {0: family.opening}
     moves = {}
     if recipe.learner == "boost":
@@ -77,10 +85,10 @@ def make_schedule(
     return Schedule(*sizes, recipe.false_goal, moves, normalisers)
 
 
-def _check_memory(effort: Effort, frame: Model, cap: int | None, cache: int) -> None:
+def _check_memory(effort: Effort, frame: Model, cap: int | None, other: int) -> None:
     """Samples are all that is large, and are held twice while new ones are joined."""
     each = len(frame.window.cells) * cell_type(frame)().itemsize + _BYTES_A_SAMPLE
-    needed = _OVERHEAD + cache + 2 * each * (effort.positives + effort.negatives)
+    needed = _OVERHEAD + other + 2 * each * (effort.positives + effort.negatives)
     if cap is not None and needed > cap:
         raise CascadecError(
             f"training needs about {needed >> 20} MiB, over the cap of {cap >> 20} MiB; "

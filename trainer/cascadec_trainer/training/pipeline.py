@@ -174,11 +174,12 @@ def prepare_session(material: Material, recipe: Recipe) -> Session:
     rules = recipe.augmentation or defaults.default_augmentation(found, any_turn)
     inputs = corpus.store.digest.digest() + msgspec.msgpack.encode((recipe, found))
     fingerprint = hashlib.blake2b(inputs + source_digest())
+    records = len(corpus.objects) + len(corpus.scenes)
     grower = Grower(
         Sampler(frame, corpus, rules, mirror, workers),
         Workshop(frame, family.pools, workers),
         choose_learner(recipe, effort),
-        make_schedule(recipe, effort, family, frame, material.resources.memory),
+        make_schedule(recipe, effort, family, frame, material.resources.memory, records),
         recipe.seed,
         Checkpoint(material.resources.checkpoints, fingerprint.hexdigest()[:24]),
         material.progress,
