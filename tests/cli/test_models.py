@@ -79,7 +79,7 @@ def test_verify_fails_on_an_edited_export():
     edited, count = re.subn(r"(DEFAULT_THRESHOLD) +\(?20\)?", r"\1 999999", header.read_text())
     assert count == 1
     header.write_text(edited)
-    assert "on host" in refuse("verify", "model.cascadec", "--folder", "out")
+    assert "default threshold" in refuse("verify", "model.cascadec", "--folder", "out")
 
 
 def test_bench_on_the_host_gives_time_and_no_instructions():
