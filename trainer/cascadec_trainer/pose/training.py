@@ -1,11 +1,9 @@
 """Training pose, from a dataset to a model."""
 
-import hashlib
 import math
 import tempfile
 from collections.abc import Sequence
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -28,8 +26,9 @@ from cascadec_trainer.pose.regression import train_trees
 from cascadec_trainer.progress import Progress
 from cascadec_trainer.recipe import Augmentation, Recipe
 from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
-from cascadec_trainer.training.checkpoint import Checkpoint, source_digest
+from cascadec_trainer.training.checkpoint import Checkpoint, fingerprint
 from cascadec_trainer.training.defaults import survey
+from cascadec_trainer.training.methods import BASE_MEMORY
 from cascadec_trainer.training.pipeline import Resources
 from cascadec_trainer.workers import Workers, start_workers
 
@@ -38,7 +37,6 @@ _MOVE_RULE = Regression(5, 100, 12_000, 0.5)
 _MOVE_SAMPLES = 30_000
 _FEWEST_EXAMPLES = 50
 _BYTES_A_SAMPLE = 1600  # its cells twice, while they are joined, and its leaves and errors
-_OVERHEAD = 600 << 20
 
 
 def train_pose(
@@ -69,9 +67,9 @@ def train_pose(
         start_workers(resources.workers, resources.cluster) as workers,
     ):
         corpus = load_corpus(data.items, others, held, intake, scratch, workers, progress)
-        inputs = msgspec.msgpack.encode((recipe, found, detector))
-        fingerprint = hashlib.blake2b(corpus.store.digest.digest() + inputs + source_digest())
-        checkpoint = Checkpoint(resources.checkpoints, fingerprint.hexdigest()[:24])
+        checkpoint = Checkpoint(
+            resources.checkpoints, fingerprint(corpus, (recipe, found, detector))
+        )
         return learn_pose(corpus, found.aspect, recipe, detector, workers, checkpoint, progress)
 
 
@@ -92,7 +90,7 @@ def _check_labels(data: Dataset, labels: tuple[str, ...], recipe: PoseRecipe) ->
 
 
 def _check_memory(recipe: PoseRecipe, samples: int, cap: int | None) -> None:
-    needed = _OVERHEAD + samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count)
+    needed = BASE_MEMORY + samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count)
     if cap is not None and needed > cap:
         raise CascadecError(
             f"pose needs about {needed >> 20} MiB, and the cap is {cap >> 20} MiB; "

@@ -46,7 +46,6 @@ class Sampler:
     rules: Augmentation
     mirror: bool
     workers: Workers
-    jitter: float = 1.0
     labels: frozenset[int] | None = None  # if given, objects of the others are negatives
 
     @cached_property
@@ -70,7 +69,7 @@ class Sampler:
         def jobs() -> Iterator[tuple[Program, positives.Mosaic]]:
             for start in range(0, count, positives.PER_SHEET):
                 some = sources[start : start + positives.PER_SHEET]
-                mosaic = positives.lay_out(rng, program, self.scenes, some, self.rules, self.jitter)
+                mosaic = positives.lay_out(rng, program, self.scenes, some, self.rules, jitter=1)
                 yield program, mosaic
 
         return joined(self.workers.jobs(positives.gather, jobs()))

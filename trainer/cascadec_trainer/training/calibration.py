@@ -14,6 +14,7 @@ from cascadec_trainer.evaluation import Curve, Found, evaluate
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.cropping import last_threshold
 from cascadec_trainer.model.detection import Search
+from cascadec_trainer.model.geometry import MAX_HITS
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.detector import Reference
@@ -112,7 +113,7 @@ def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
         image = trial.load()
         planes = build_planes(reference.program, image)
         # A sheet of crops is far more crowded than a photo, so it gets room for all its hits.
-        room = 4096 if trial.staged else None
+        room = MAX_HITS if trial.staged else None
         return reference.hits(planes, image.shape[1], image.shape[0], Search(), room)
 
     return sampler.workers.threads(scan, trials)

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.files import replacing
+from cascadec_trainer.sampling.corpus import Corpus
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -51,10 +53,12 @@ class Checkpoint:
         return folder / f"{self.fingerprint}-{name}{_SUFFIX}"
 
 
-def source_digest() -> bytes:
-    """Of the trainer's code, since another version would not go on in the same way."""
+def fingerprint(corpus: Corpus, options: object) -> str:
+    """Covers the trainer's code too, since another version would not go on in the same way."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.blake2b(b"".join(path.read_bytes() for path in sources)).digest()
+    code = hashlib.blake2b(b"".join(path.read_bytes() for path in sources)).digest()
+    inputs = corpus.store.digest.digest() + msgspec.msgpack.encode(options)
+    return hashlib.blake2b(inputs + code).hexdigest()[:24]
 
 
 def discard_checkpoints(folder: Path) -> None:

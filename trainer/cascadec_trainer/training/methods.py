@@ -18,7 +18,7 @@ from cascadec_trainer.training.chains import Schedule
 from cascadec_trainer.training.defaults import Effort
 from cascadec_trainer.training.framing import box_subunits
 
-_OVERHEAD = 600 << 20  # Python, numba and the sheets being painted
+BASE_MEMORY = 600 << 20  # Python, numba and the sheets being painted
 _BYTES_A_RECORD = 1700
 _BYTES_A_SAMPLE = 200  # besides its cells
 _MOST_HAAR_SIDE = 40  # pixels of an octave's least size; larger boxes could overflow 32 bits
@@ -66,7 +66,7 @@ def make_schedule(
     family: Family,
     frame: Model,
     memory: int | None,
-    records: int = 0,
+    records: int,
 ) -> Schedule:
     """`records` counts the objects and scenes, whose annotations stay in memory."""
     cache = 0 if recipe.learner == "boost" else CACHE_BYTES
@@ -88,7 +88,7 @@ def make_schedule(
 def _check_memory(effort: Effort, frame: Model, cap: int | None, other: int) -> None:
     """Samples are all that is large, and are held twice while new ones are joined."""
     each = len(frame.window.cells) * cell_type(frame)().itemsize + _BYTES_A_SAMPLE
-    needed = _OVERHEAD + other + 2 * each * (effort.positives + effort.negatives)
+    needed = BASE_MEMORY + other + 2 * each * (effort.positives + effort.negatives)
     if cap is not None and needed > cap:
         raise CascadecError(
             f"training needs about {needed >> 20} MiB, over the cap of {cap >> 20} MiB; "

@@ -1,6 +1,5 @@
 """Training a detector, from datasets to a calibrated model."""
 
-import hashlib
 import math
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -8,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
@@ -26,7 +24,7 @@ from cascadec_trainer.training import appearance, defaults
 from cascadec_trainer.training.branching import TreeTrainer
 from cascadec_trainer.training.calibration import Validation, calibrate
 from cascadec_trainer.training.chains import Grower
-from cascadec_trainer.training.checkpoint import Checkpoint, source_digest
+from cascadec_trainer.training.checkpoint import Checkpoint, fingerprint
 from cascadec_trainer.training.framing import frame_model, raised
 from cascadec_trainer.training.methods import choose_family, choose_learner, make_schedule
 from cascadec_trainer.training.notes import data_notes, result_note
@@ -172,8 +170,6 @@ def prepare_session(material: Material, recipe: Recipe) -> Session:
     effort = defaults.effort(recipe, corpus)
     any_turn = mirror and appearance.any_turn_occurs(looks, corpus.objects["item"][some])
     rules = recipe.augmentation or defaults.default_augmentation(found, any_turn)
-    inputs = corpus.store.digest.digest() + msgspec.msgpack.encode((recipe, found))
-    fingerprint = hashlib.blake2b(inputs + source_digest())
     records = len(corpus.objects) + len(corpus.scenes)
     grower = Grower(
         Sampler(frame, corpus, rules, mirror, workers),
@@ -181,7 +177,7 @@ def prepare_session(material: Material, recipe: Recipe) -> Session:
         choose_learner(recipe, effort),
         make_schedule(recipe, effort, family, frame, material.resources.memory, records),
         recipe.seed,
-        Checkpoint(material.resources.checkpoints, fingerprint.hexdigest()[:24]),
+        Checkpoint(material.resources.checkpoints, fingerprint(corpus, (recipe, found))),
         material.progress,
     )
     views = split_views(corpus, found, recipe, mirror, material.emphasis)
