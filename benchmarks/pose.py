@@ -26,7 +26,7 @@ from cascadec_trainer.pose.options import ArrayOptions, PoseRecipe
 from cascadec_trainer.pose.pictures import draw_errors, draw_response_map
 from cascadec_trainer.pose.training import train_pose
 from cascadec_trainer.sampling.augmentation import rotations
-from cascadec_trainer.training.pipeline import Resources
+from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.workers import Workers, start_workers
 
 # The least and greatest yaw, then pitch, of each set's central 8x6 poses.

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
 from cascadec_trainer.recipe import Recipe, read_options
-from cascadec_trainer.training.pipeline import Resources, open_session
+from cascadec_trainer.training.pipeline import open_session
+from cascadec_trainer.training.resources import Resources
 
 RECIPE = Path(__file__).parents[1] / "examples" / "faces" / "face.toml"
 

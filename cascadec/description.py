@@ -11,8 +11,7 @@ from cascadec_trainer.images import Grey
 from cascadec_trainer.model.cropping import node_depths
 from cascadec_trainer.model.file import to_bytes
 from cascadec_trainer.model.geometry import box_sides
-from cascadec_trainer.model.parts import Model, Move, Node, PoseArray
-from cascadec_trainer.pose.angles import AXES
+from cascadec_trainer.model.parts import Model, Move, Node
 from cascadec_trainer.training.usage import Usage, features_of, measure_usage
 
 
@@ -55,7 +54,7 @@ def generated_frames() -> Iterator[Grey]:
 
 
 def describe(model: Model, images: Iterable[Grey]) -> Description:
-    usage = measure_usage(model, images) if model.branches else Usage(0, [])
+    usage = measure_usage(model, images) if model.branches else Usage(0, [], 0)
     leaves = set(model.leaves)
     branches = [
         BranchUse(
@@ -68,18 +67,17 @@ def describe(model: Model, images: Iterable[Grey]) -> Description:
         )
         for index, branch in enumerate(model.branches)
     ]
-    features = sum(step.features * step.entering for branch in branches for step in branch.steps)
     return Description(
         labels=model.labels,
         views=model.views,
         threshold=model.threshold,
         smallest_box=min(_first_boxes(model), default=None),
         depth=max(node_depths(model), default=0),
-        pose=_pose(model),
+        pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else None,
         file_bytes=len(to_bytes(model)),
         notes=model.notes,
         windows=usage.windows,
-        features_a_window=features / max(1, usage.windows),
+        features_a_window=usage.features_a_window,
         branches=branches,
     )
 
@@ -101,15 +99,3 @@ def _first_boxes(model: Model) -> Iterator[tuple[int, int]]:
     for sweep in model.sweeps:
         width, height = box_sides(model.window, sweep.size)
         yield round((width << sweep.first_octave) / 16), round((height << sweep.first_octave) / 16)
-
-
-def _pose(model: Model) -> str | None:
-    if model.pose is None:
-        return None
-    estimator = model.pose.estimator
-    method = (
-        f"an array of {len(estimator.cells)} cascades"
-        if isinstance(estimator, PoseArray)
-        else f"{len(estimator.trees)} regression trees"
-    )
-    return f"{', '.join(AXES[: len(model.pose.gains)])}, by {method}"

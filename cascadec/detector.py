@@ -17,7 +17,7 @@ from cascadec_trainer.files import write_atomically
 from cascadec_trainer.images import as_grey
 from cascadec_trainer.model.detection import Detection, Search
 from cascadec_trainer.model.file import from_bytes, read_bytes, to_bytes
-from cascadec_trainer.model.parts import Model
+from cascadec_trainer.model.parts import PER_DEGREE, Model
 from cascadec_trainer.reference.formats import to_grey
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Detector:
         """Those of yaw, pitch and roll that the model estimates."""
         if self.engine == "c":
             return Angles._fields[: self._c.angles]
-        return Angles._fields[: len(self.model.pose.gains) if self.model.pose else 0]
+        return self.model.pose.axes if self.model.pose else ()
 
     def detect(
         self,
@@ -187,4 +187,4 @@ def file_of(model: ModelLike | None) -> Path | None:
 
 
 def _degrees(hundredths: int) -> float:
-    return hundredths / 100
+    return hundredths / PER_DEGREE

@@ -1,12 +1,17 @@
 """Checking, before long work, that its results can be written and will replace no input."""
 
+from __future__ import annotations
+
 import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cascadec_trainer.datasets.records import Dataset
 from cascadec_trainer.errors import CascadecError
+
+if TYPE_CHECKING:  # the readers take a while to import
+    from cascadec_trainer.datasets import Dataset
 
 
 def check_folder(folder: Path) -> None:

@@ -21,7 +21,8 @@ from cascadec_trainer.model.parts import Chain, Model
 from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.sampling.sampler import Sampler, Selection
 from cascadec_trainer.sampling.samples import Samples
-from cascadec_trainer.training.pipeline import Resources, Session, open_session
+from cascadec_trainer.training.pipeline import Session, open_session
+from cascadec_trainer.training.resources import Resources
 
 FALSE_POSITIVES = 65  # on MIT+CMU, where the thesis has 62 to 82
 

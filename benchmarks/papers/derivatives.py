@@ -75,7 +75,7 @@ def roc(bench: Bench) -> str:
     )
     with bench.session(bench.frontal, recipe) as session:
         watch = Stopwatch()
-        model = session.trees.train(1)
+        (model,) = session.trees.train([1])
         time = str(watch)
     curve = score(model, *bench.mit_cmu)
     with bench.plot("roc", "false positives", "recall on MIT+CMU") as axes:

@@ -15,11 +15,11 @@ from cascadec_trainer.model.cropping import crop, node_depths
 from cascadec_trainer.model.parts import Model, Node
 from cascadec_trainer.recipe import Augmentation, Boosting, Recipe, Stages
 from cascadec_trainer.sampling.samples import Samples, outputs
-from cascadec_trainer.training.chains import Grown
-from cascadec_trainer.training.defaults import effort
+from cascadec_trainer.training.defaults import choose_effort
 from cascadec_trainer.training.methods import choose_learner
+from cascadec_trainer.training.nodes import Grown
 from cascadec_trainer.training.pipeline import Session
-from cascadec_trainer.training.usage import features_a_window
+from cascadec_trainer.training.usage import measure_usage
 
 TABLE_5_1 = {
     0: (55.2, 183.36),
@@ -50,13 +50,14 @@ def merging(bench: Bench) -> str:
     ):
         chosen = session.train().model
         # These come from the checkpoints.
-        trees = {k: session.calibrated(session.trees.train(k)).model for k in TABLE_5_1}
+        grown = zip(TABLE_5_1, session.trees.train(list(TABLE_5_1)), strict=True)
+        trees = {k: session.calibrated(tree).model for k, tree in grown}
 
     def recall(model: Model) -> float:
         return score(model, *bench.mit_cmu).recall_at(FALSE_POSITIVES)
 
     def cost(model: Model) -> float:
-        return features_a_window(model, bench.mit_cmu[0][::5])
+        return measure_usage(model, bench.mit_cmu[0][::5]).features_a_window
 
     recalls = {k: recall(tree) for k, tree in trees.items()}
     goal, rows, matched = min(recalls.values()), [], []
@@ -150,7 +151,8 @@ def _whole_pool_learners(session: Session) -> dict[str, Learner]:
     recipes = [
         structs.replace(session.recipe, learner=n, stages=stages) for n in ("direct", "adaboost")
     ]
-    return {r.learner: choose_learner(r, effort(r, session.sampler.corpus)) for r in recipes}
+    objects = len(session.sampler.corpus.objects)
+    return {r.learner: choose_learner(r, choose_effort(r, objects, 0)) for r in recipes}
 
 
 def _passed(frame: Model, node: Node, samples: Samples) -> float:

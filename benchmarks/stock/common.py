@@ -8,7 +8,8 @@ from pathlib import Path
 import cascadec
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Curve, Found, evaluate
-from cascadec_trainer.images import Grey, find_images, read_grey
+from cascadec_trainer.image_files import find_images
+from cascadec_trainer.images import Grey, read_grey
 
 MODELS = ["face-tiny", "face", "face-max"]
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from cascadec.detector import Box, Detector, ModelLike, file_of, load, opened
 from cascadec.outputs import check_outputs, optional_path
 from cascadec.searching import make_search
-from cascadec.threads import in_order
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import write_atomically
-from cascadec_trainer.images import find_images, read_grey
+from cascadec_trainer.image_files import find_images
+from cascadec_trainer.images import read_grey
+from cascadec_trainer.threads import in_order
 
 Paths = str | Path | Iterable[str | Path]
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from cascadec.detector import Detector, ModelLike, file_of, load, opened
 from cascadec.outputs import check_outputs, files_of, optional_path
 from cascadec.searching import make_search
-from cascadec.threads import in_order
 from cascadec_trainer import evaluation
 from cascadec_trainer.datasets import Dataset, Item, read_dataset
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.evaluation import Curve, Found, Point
 from cascadec_trainer.model.detection import Detection
+from cascadec_trainer.threads import in_order
 
 if TYPE_CHECKING:
     from cascadec_trainer.pose.evaluation import AxisError

@@ -15,7 +15,8 @@ from cascadec.quantities import Amount, Pair, byte_count, pair
 from cascadec.searching import Picture, make_search
 from cascadec_codegen import exporting
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
-from cascadec_trainer.images import Grey, as_grey, find_images
+from cascadec_trainer.image_files import find_images
+from cascadec_trainer.images import Grey, as_grey
 
 if TYPE_CHECKING:
     from cascadec_codegen.benchmarking import Bench

@@ -13,14 +13,15 @@ from cascadec.device import Device
 from cascadec.outputs import check_folder, check_outputs, files_of, optional_path
 from cascadec.quantities import Amount, byte_count, pair, plain_count
 from cascadec.text import printable
-from cascadec.threads import check_workers
 from cascadec_codegen.rendering import DEFAULT_FRAME
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
 from cascadec_trainer.progress import Progress
 from cascadec_trainer.recipe import Recipe, read_options
+from cascadec_trainer.threads import check_workers
 from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.checkpoint import discard_checkpoints
-from cascadec_trainer.training.pipeline import Resources, open_session
+from cascadec_trainer.training.pipeline import open_session
+from cascadec_trainer.training.resources import Resources
 
 _MOST_PROBLEMS = 10  # that are printed
 
@@ -73,9 +74,12 @@ def train(
     else:
         page = Path(report)
     resources = _resources(model_file, workers, cluster, memory, progress)
-    dataset, others = _read(data, backgrounds, [model_file, page], [config_file], progress)
+    files = ([model_file, page], [config_file])
 
-    with open_session(dataset, others, settings.recipe(), resources) as session:
+    # The datasets get no names here, so that the session can let go of them.
+    with open_session(
+        *_read(data, backgrounds, *files, progress), settings.recipe(), resources
+    ) as session:
         trained = session.train()
         if device.budgeted:
             limits = Budget(

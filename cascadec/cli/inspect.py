@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -9,9 +10,13 @@ import cascadec
 from cascadec.cli import shared
 from cascadec.quantities import kibibytes
 from cascadec.text import columns
+from cascadec_trainer.errors import CascadecError
 
 if TYPE_CHECKING:
     from cascadec.description import Description
+    from cascadec_trainer.datasets.summary import Note, Summary
+
+_MOST_LINES = 20  # of labels, and of problems
 
 
 @click.command()
@@ -24,18 +29,50 @@ def inspect(subject: str, images: tuple[str, ...], draw: str | None, as_json: bo
 
     A model's costs and rejection rates are measured on the images, or else on generated noise.
     """
-    from cascadec_trainer.datasets.summary import Summary, render
+    from cascadec_trainer.datasets.summary import Summary
 
     result = cascadec.inspect(subject, images, draw=draw)
     if as_json:
         shared.say_json(result)
     elif isinstance(result, Summary):
-        shared.say(render(result))
+        # A label or a file's name must not be able to forge a line.
+        shared.say(*(line.replace("\n", "?") for line in _data_lines(result)))
     else:
-        shared.say(*_lines(result, "your images" if images else "generated noise"))
+        shared.say(*_model_lines(result, "your images" if images else "generated noise"))
+    if isinstance(result, Summary) and not result.images:
+        raise CascadecError(_problem(result.problems[0]))
 
 
-def _lines(model: Description, source: str) -> Iterator[str]:
+def _data_lines(data: Summary) -> Iterator[str]:
+    from msgspec.structs import astuple
+
+    yield f"form     {data.form}"
+    yield f"images   {data.images} ({data.empty_images} with no box)"
+    yield f"boxes    {data.boxes} ({data.ignored} ignored, {data.past_edge} past an edge)"
+    if any(data.labels):
+        labels = [f"{count:>7}  {label or '(none)'}" for label, count in data.labels.items()]
+        yield from ("", "labels", *_shortened(labels))
+    spreads = {"width": data.width, "height": data.height, "aspect": data.aspect}
+    spreads |= {f"{name} ({a.boxes} boxes)": a.degrees for name, a in data.pose.items()}
+    rows = [(name, *(f"{v:g}" for v in astuple(s))) for name, s in spreads.items() if s]
+    if rows:
+        yield from ("", *columns([("", "min", "5%", "median", "95%", "max"), *rows], left=1))
+    problems = [f"  {'error' if p.fatal else 'note'}: {_problem(p)}" for p in data.problems]
+    yield from ("", f"problems {len(problems)}", *_shortened(problems))
+
+
+def _problem(note: Note) -> str:
+    from cascadec_trainer.datasets import Problem
+
+    return str(Problem(Path(note.file), note.line, note.message))
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    rest = len(lines) - _MOST_LINES
+    return lines if rest <= 0 else [*lines[:_MOST_LINES], f"  and {rest} more, which --json lists"]
+
+
+def _model_lines(model: Description, source: str) -> Iterator[str]:
     from cascadec.outline import HEADINGS, outline
 
     facts = {

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from cascadec.detector import Box
 from cascadec_trainer.files import replacing
 from cascadec_trainer.images import read_rgb
+from cascadec_trainer.pose.angles import head_axes
 
 _COLOURS = ("#30e060", "#ffb020", "#40c8ff", "#ff70d0", "#f0f040", "#ffffff")  # by label
 _AXES = ("#ff3030", "#30e060", "#3080ff")  # the head's side, its chin, and its nose
@@ -36,16 +36,10 @@ def draw_boxes(photo: Path, boxes: Sequence[Box], output: Path) -> None:
         image.save(file, "PNG", compress_level=1)
 
 
-def seen_axes(yaw: float, pitch: float, roll: float) -> NDArray[np.float64]:
-    """[(side, chin, nose), (x, y)]. `pose.angles.head_axes` has them in 3D, but loads numba."""
-    radians = np.radians([yaw, pitch, roll])
-    (cy, cp, cr), (sy, sp, sr) = np.cos(radians), np.sin(radians)
-    side, chin = (cr * cy, sr * cp - cr * sy * sp), (-sr * cy, cr * cp + sr * sy * sp)
-    return np.array([side, chin, (-sy, -cy * sp)])
-
-
 def _draw_axes(pen: ImageDraw.ImageDraw, box: Box, stroke: int) -> None:
     centre = np.array([box.x + box.w / 2, box.y + box.h / 2])
-    ends = centre + seen_axes(box.yaw or 0, box.pitch or 0, box.roll or 0) * min(box.w, box.h) / 2
+    angles = np.array([[box.yaw or 0, box.pitch or 0, box.roll or 0]])
+    side, chin, back = head_axes(angles)[0, :, :2]
+    ends = centre + np.array([side, chin, -back]) * min(box.w, box.h) / 2
     for end, colour in zip(ends, _AXES, strict=True):
         pen.line([*centre, *end], colour, stroke)

@@ -15,6 +15,7 @@ from cascadec.outline import Row
 from cascadec.text import printable
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import replacing
+from cascadec_trainer.model.cropping import count_nodes
 from cascadec_trainer.model.parts import SUBUNITS, UNIT_SIZE, Feature, Model, Node
 
 _COLUMNS, _FEATURES = 8, 24
@@ -61,8 +62,7 @@ def _draw_tree(figure: SubFigure, rows: Sequence[Row]) -> None:
 def _features(model: Model) -> Iterator[tuple[str, Feature]]:
     """The first test of each tree, in the order in which windows meet them."""
     for index, branch in enumerate(model.branches):
-        steps = (s for i in model.path(index)[:-1] for s in model.chains[model.branches[i].chain])
-        before = sum(isinstance(step, Node) for step in steps)
+        before = count_nodes(model.steps_above(index))
         nodes = (step for step in model.chains[branch.chain] if isinstance(step, Node))
         place = f"branch {index}, " if len(model.branches) > 1 else ""
         for number, node in enumerate(nodes, before + 1):

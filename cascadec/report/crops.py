@@ -20,8 +20,9 @@ class Crop:
 
 
 def worst_misses(validation: Validation, threshold: int) -> list[Crop]:
+    trials = validation.trials
     return [
-        _crop(validation, miss.image, validation.truth[miss.image][miss.index], miss.score)
+        _crop(validation, miss.image, trials[miss.image].truth[miss.index], miss.score)
         for miss in validation.curve.misses(threshold)[:_MOST]
     ]
 

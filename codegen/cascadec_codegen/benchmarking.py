@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from cascadec_codegen.cache import scratch
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.footprint import measure
 from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import DEFAULT_PREFIX, render
+from cascadec_codegen.scratch import scratch
 from cascadec_codegen.targets import Target, find_compiler, find_emulator
 from cascadec_codegen.targets import profile as profile_firmware
 from cascadec_codegen.verification.probe import (
@@ -28,7 +28,6 @@ from cascadec_trainer.model.parts import Model
 
 _TIMINGS = 5  # of each frame, of which the least is kept
 _PROFILED_FRAMES = 4  # the emulator's log is large
-_DEFAULTS = Search()
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def bench(
     model: Model,
     images: Iterable[Source],
     target: str | Target = "host",
-    search: Search = _DEFAULTS,
+    search: Search = Search(),
     profile: bool = False,
     unroll: int | None = None,
 ) -> Bench:

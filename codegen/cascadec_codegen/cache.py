@@ -5,19 +5,19 @@ import os
 import platform
 import shutil
 import stat
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import platformdirs
 
 from cascadec_codegen.host import tuned_target
+from cascadec_codegen.scratch import scratch
 from cascadec_codegen.sources import RUNTIME
 from cascadec_codegen.targets import Target, find_compiler
 from cascadec_codegen.targets.tools import call
-from cascadec_trainer import model as model_package
+from cascadec_trainer import limits
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import write_atomically
 
@@ -35,44 +35,37 @@ def cached_library(data: bytes, name: str, target: str, rebuild: bool = False) -
     if machine.emulator is not None:
         raise CascadecError(f"target {target} does not run on this machine; use host or portable")
     command = [*find_compiler(machine), *_FLAGS, *machine.flags]
-    with _private_folder() as folder:
-        path = folder / f"{_key(data, command)}.so"
-        if rebuild or not path.exists():
-            write_atomically(path, _compile(data, name, machine, command))
-        yield path
+    folder, file = _private_folder(), f"{_key(data, command)}.so"
+    if folder is not None and not rebuild and (folder / file).exists():
+        yield folder / file
+        return
+    with _compiled(data, name, machine, command) as library:
+        if folder is not None:
+            with suppress(CascadecError):  # a cache that is full or read-only costs only time
+                write_atomically(folder / file, library.read_bytes())
+        yield library
 
 
 @contextmanager
-def scratch(files: Mapping[str, str]) -> Iterator[Path]:
-    """A temporary folder that holds these texts."""
-    with TemporaryDirectory(prefix="cascadec-") as name:
-        for file, text in files.items():
-            write_atomically(Path(name, file), text.encode())
-        yield Path(name)
-
-
-def _compile(data: bytes, name: str, target: Target, command: list[str]) -> bytes:
+def _compiled(data: bytes, name: str, target: Target, command: list[str]) -> Iterator[Path]:
     # Imported here, so that a hit waits for neither the planner nor Jinja.
     from cascadec_codegen.rendering import render
     from cascadec_trainer.model.file import from_bytes
 
     with scratch(render(from_bytes(data, name), prefix=PREFIX, target=target)) as folder:
         call([*command, folder / f"{PREFIX}.c", "-o", folder / "engine.so"], f"compiling {name}")
-        return (folder / "engine.so").read_bytes()
+        yield folder / "engine.so"
 
 
-@contextmanager
-def _private_folder() -> Iterator[Path]:
-    """The cache or, where none can be made, a folder that lasts until the library is loaded."""
+def _private_folder() -> Path | None:
+    """None where no cache can be made."""
     root = os.environ.get("CASCADEC_CACHE") or platformdirs.user_cache_dir("cascadec")
     folder = Path(root, "engines").absolute()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
     except OSError:
-        with scratch({}) as temporary:
-            yield temporary
-        return
+        return None
     if os.name == "posix" and (
         status.st_uid != os.getuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
     ):
@@ -80,7 +73,7 @@ def _private_folder() -> Iterator[Path]:
             f"other users can write to the cache {folder}, so its code is not loaded; "
             "remove it, or set CASCADEC_CACHE to another folder"
         )
-    yield folder
+    return folder
 
 
 def _key(data: bytes, command: list[str]) -> str:
@@ -93,14 +86,12 @@ def _key(data: bytes, command: list[str]) -> str:
 @cache
 def _sources_digest() -> str:
     """Of every file of ours that the library's contents depend on."""
-    here, model = Path(__file__).parent, Path(model_package.__file__).parent
+    here, trainer = Path(__file__).parent, Path(limits.__file__).parent
     files = [
-        *(here / name for name in ("rendering.py", "sources.py")),
-        *here.glob("plan/*.py"),
-        *here.glob("templates/*.j2"),
-        *model.glob("*.py"),
-        model.parent / "reference" / "program.py",
-        *(file for folder in ("core", "front", "rows") for file in RUNTIME.glob(f"{folder}/*.h")),
+        *(file for pattern in ("*.py", "plan/*.py", "templates/*") for file in here.glob(pattern)),
+        *(trainer / name for name in ("limits.py", "reference/program.py")),
+        *trainer.glob("model/*.py"),
+        *RUNTIME.glob("*/*.h"),
     ]
     digest = hashlib.sha256()
     for file in sorted(files):

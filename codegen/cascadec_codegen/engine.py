@@ -1,11 +1,10 @@
 """The generated C, called from Python. Calls release the GIL, and threads may share an engine."""
 
-import re
 from collections.abc import Callable
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
-from threading import Lock, local
+from threading import local
 from typing import Any
 
 import cffi
@@ -22,7 +21,7 @@ from cascadec_codegen.requests import (
     saturated,
     with_packed_rows,
 )
-from cascadec_codegen.sources import RUNTIME, check_prefix
+from cascadec_codegen.sources import API_CALL, api_text, check_prefix
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.detection import Detection, Search
 from cascadec_trainer.model.file import to_bytes
@@ -30,17 +29,14 @@ from cascadec_trainer.model.geometry import hit_capacity
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.reference.formats import Format
 
-_DEFAULTS = Search()
-_CALL = re.compile(r"\bcc_(\w+)\(")
-
 
 @cache
 def _interface(prefix: str) -> tuple[Any, list[str]]:
     """The API's declarations with the calls renamed, and the calls' names without a prefix."""
-    api = (RUNTIME / "core" / "api.h").read_text(encoding="utf-8")
+    api = api_text()
     ffi = cffi.FFI()
-    ffi.cdef(_CALL.sub(rf"{prefix}_\1(", api))
-    return ffi, _CALL.findall(api)
+    ffi.cdef(API_CALL.sub(rf"{prefix}_\1(", api))
+    return ffi, API_CALL.findall(api)
 
 
 class Engine:
@@ -76,7 +72,7 @@ class Engine:
         return cls.from_bytes(to_bytes(model), target=target)
 
     def detect(
-        self, image: NDArray[np.uint8], search: Search = _DEFAULTS, format: Format = Format.GREY
+        self, image: NDArray[np.uint8], search: Search = Search(), format: Format = Format.GREY
     ) -> list[Detection]:
         """A thread keeps its last call's memory, since a camera's frames are all alike."""
         image = with_packed_rows(image, format)
@@ -97,7 +93,7 @@ class Engine:
     def scan(
         self,
         image: NDArray[np.uint8],
-        search: Search = _DEFAULTS,
+        search: Search = Search(),
         format: Format = Format.GREY,
         work_cap: int = 0,
         boxes: ArrayLike | None = None,
@@ -108,17 +104,6 @@ class Engine:
         height, width = image.shape[:2]
         call = _Call(self, width, height, format, search, work_cap, boxes, pose_only)
         return call.result(call.run(self.calls["detect"], image))
-
-    def stream(
-        self,
-        width: int,
-        height: int,
-        search: Search = _DEFAULTS,
-        format: Format = Format.GREY,
-        work_cap: int = 0,
-        boxes: ArrayLike | None = None,
-    ) -> "Stream":
-        return Stream(self, _Call(self, width, height, format, search, work_cap, boxes, False))
 
     def workspace_bytes(self, width: int, height: int) -> int:
         return int(self.calls["workspace_bytes"](saturated(width), saturated(height)))
@@ -165,32 +150,3 @@ class _Call:
         detections = self.detections(code)
         poses = self.supplied[:, -3:].astype(np.int64)
         return Result(detections, poses, Flags(self.report.flags), self.report.work)
-
-
-class Stream:
-    """A scan that is given its frame row by row."""
-
-    def __init__(self, engine: Engine, call: _Call) -> None:
-        self._engine, self._call, self._lock = engine, call, Lock()
-        handle = engine.ffi.new("cc_scan **")
-        checked(engine.calls["begin"](handle, *call.start))
-        self._scan = handle[0]
-
-    def push(self, row: NDArray[np.uint8]) -> bool:
-        """Returns whether there is work for `drain`. Without it, the next call does that work."""
-        frame = self._call.image
-        pixels = with_packed_rows(np.asarray(row)[None], Format(frame.format))
-        if pixels.shape[1] != frame.width:
-            raise CascadecError(f"a row has {pixels.shape[1]} pixels, not {frame.width}")
-        return bool(checked(self._step("push_row", self._engine.ffi.from_buffer(pixels[0]))))
-
-    def drain(self) -> bool:
-        """Does a bounded slice of work, and returns whether more remains."""
-        return bool(checked(self._step("drain")))
-
-    def finish(self) -> Result:
-        return self._call.result(self._step("finish", *self._call.end))
-
-    def _step(self, name: str, *arguments: object) -> int:
-        with self._lock:
-            return int(self._engine.calls[name](self._scan, *arguments))

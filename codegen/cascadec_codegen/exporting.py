@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cascadec_codegen.cache import scratch
 from cascadec_codegen.folder import write_folder
 from cascadec_codegen.footprint import Footprint, measure
 from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX, default_unroll, render
+from cascadec_codegen.scratch import scratch
 from cascadec_codegen.shortening import most_droppable, shorten
 from cascadec_codegen.targets import Target, find_compiler
 from cascadec_trainer.errors import CascadecError

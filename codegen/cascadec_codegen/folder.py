@@ -11,7 +11,8 @@ import msgspec
 
 from cascadec_codegen.sources import check_prefix
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import replacing, write_atomically
+from cascadec_trainer.files import read_small, replacing, write_atomically
+from cascadec_trainer.limits import MAX_SETTINGS_BYTES
 
 SUFFIX = ".cascadec.json"
 
@@ -23,11 +24,10 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 def read_manifest(path: Path) -> Manifest:
+    data = read_small(path, MAX_SETTINGS_BYTES, "a manifest")
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Manifest)
-    except OSError as error:
-        raise CascadecError(f"cannot read {path}: {error.strerror}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise CascadecError(f"{path} is not the manifest of an export: {error}") from error
 
 

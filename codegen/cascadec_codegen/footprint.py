@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cascadec_codegen.sources import RUNTIME, with_prefix
+from cascadec_codegen.sources import API_CALL, api_text, with_prefix
 from cascadec_codegen.targets import Target, build_object, find_compiler, section_sizes
 from cascadec_codegen.targets.tools import call
 from cascadec_trainer.files import write_atomically
@@ -49,8 +49,7 @@ def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...])
 
 def _link_alone(compiler: list[str], compiled: Path, prefix: str) -> Path:
     """An image of the public calls and all that they need."""
-    api = (RUNTIME / "core" / "api.h").read_text(encoding="utf-8")
-    kept = [f"-Wl,-u,{prefix}_{name}" for name in re.findall(r"\bcc_(\w+)\(", api)]
+    kept = [f"-Wl,-u,{prefix}_{name}" for name in API_CALL.findall(api_text())]
     options = ["-nostdlib", "-static", f"-Wl,--gc-sections,--build-id=none,-e,{prefix}_detect"]
     image = compiled.with_suffix(".elf")
     call([*compiler, *options, *kept, compiled, "-lgcc", "-o", image], "linking the detector")

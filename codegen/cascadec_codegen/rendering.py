@@ -29,6 +29,8 @@ _TEMPLATES = {
     "cc_front.h": "front.h.j2",
 }
 _HANDWRITTEN = {"cc_rows.h": "rows/rows.h", "cc_runtime.h": "core/runtime.h"}
+_EXPORT_ID = "@EXPORT_ID@"
+_MOST_TABLED = 200_000  # tests, in all copies
 _FEWEST_UNROLLED, _MOST_UNROLLED = 600, 1700  # tests, in all copies
 _WIDTH = 92  # of a table's text, before it is indented
 
@@ -52,10 +54,25 @@ def render(
     context = _context(make_plan(model, trees), frame)
     texts = {name: _jinja().get_template(t).render(context) for name, t in _TEMPLATES.items()}
     texts |= {name: f'#include "{path}"\n' for name, path in _HANDWRITTEN.items()}
+    texts = _stamped({name: with_includes(text).lstrip() for name, text in texts.items()})
+    return {with_prefix(name, prefix): with_prefix(text, prefix) for name, text in texts.items()}
+
+
+def _stamped(texts: dict[str, str]) -> dict[str, str]:
+    """Each file checks the header's digest of them all, so that no mix of two exports compiles."""
+    digest = hashlib.sha256("".join(texts.values()).encode()).hexdigest()[:7]
+    check = _jinja().get_template("check.h.j2").render(export_id=digest)
     return {
-        with_prefix(name, prefix): with_prefix(with_includes(text).lstrip(), prefix)
+        name: text.replace(_EXPORT_ID, digest, 1) if name == "cc.h" else _checking(text, check)
         for name, text in texts.items()
     }
+
+
+def _checking(text: str, check: str) -> str:
+    """`check` goes after a file's opening comment, and after the header if it includes that."""
+    opening = re.match(r'/\*.*?\*/\n+(#include "cc\.h"\n+)?', text, re.DOTALL)
+    assert opening is not None
+    return f"{opening[0].rstrip()}\n\n{check}\n{text[opening.end() :]}"
 
 
 def default_unroll(model: Model, target: Target | None) -> int:
@@ -63,16 +80,18 @@ def default_unroll(model: Model, target: Target | None) -> int:
 
     An unrolled test takes about 20 bytes of Thumb, and a packed one 4.
     """
-    if target is not None and ("-mavx2" in target.flags or target.name == "aarch64"):
-        return MOST_TREES  # their first nodes are tables, and flash is not short
     tests = [
         [len(tree.features) for step in chain for tree in getattr(step, "trees", ())]
         for chain in model.chains
     ]
     allowed = min(max(sum(map(sum, tests)) // 17, _FEWEST_UNROLLED), _MOST_UNROLLED)
+    most = 24
+    if target is not None and ("-mavx2" in target.flags or target.name == "aarch64"):
+        allowed, most = _MOST_TABLED, MOST_TREES  # their first nodes are tables; flash is ample
     roots = [tests[branch.chain] for branch in model.branches if branch.parent < 0]
     copies = len({sweep.size for sweep in model.sweeps})
-    return max(n for n in range(25) if copies * sum(sum(root[:n]) for root in roots) <= allowed)
+    totals = {n: copies * sum(sum(root[:n]) for root in roots) for n in range(most + 1)}
+    return max(n for n, total in totals.items() if total <= allowed)
 
 
 def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ _ERRORS = {
     -5: "the region is empty, or not inside the image",
     -6: "a size or the work cap is negative, or there are over 4096 boxes, or one is out of range",
     -7: "the workspace is too short",
-    -8: "a stream takes exactly its height in rows, and is then finished once",
+    -8: "streaming calls came out of order",
     -9: "the model does not estimate pose",
 }
 

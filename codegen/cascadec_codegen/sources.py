@@ -7,12 +7,17 @@ import cascadec_runtime
 from cascadec_trainer.errors import CascadecError
 
 RUNTIME = Path(cascadec_runtime.__file__).parent
+API_CALL = re.compile(r"\bcc_(\w+)\(")  # finds the names of the calls in `api_text`
 
 # PREFIX.h would hide these headers from any file that is compiled with the export on its path.
 _TAKEN = re.compile(
     "assert|board|complex|ctype|errno|features|float|immintrin|inttypes|limits|locale|math|signal|"
     "std(arg|bool|def|int|io|lib)|strings?|time|unistd|wchar|arm_(acle|mve|neon)|arduino|core"
 )
+
+
+def api_text() -> str:
+    return (RUNTIME / "core" / "api.h").read_text(encoding="utf-8")
 
 
 def check_prefix(prefix: str) -> None:

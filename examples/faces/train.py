@@ -15,7 +15,8 @@ from cascadec_trainer.model.file import load_model, save_model
 from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.pose.training import train_pose
 from cascadec_trainer.recipe import Recipe, read_options
-from cascadec_trainer.training.pipeline import Resources, train
+from cascadec_trainer.training.pipeline import train
+from cascadec_trainer.training.resources import Resources
 
 HERE = Path(__file__).parent
 KEPT_FOR_MEASURING = 4000

@@ -9,9 +9,9 @@ from PIL import Image
 import cascadec
 from cascadec import CascadecError, Detector, models
 from cascadec.quantities import byte_count, pair, plain_count
-from cascadec.threads import in_order
 from cascadec_trainer.images import as_grey
 from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.threads import in_order
 from support.models import picture, stock_like
 
 GREY = picture(0)
@@ -144,7 +144,7 @@ def test_threads_keep_order_and_stay_near_the_caller():
 
     for expected, number in enumerate(in_order(work, range(60), 2)):
         time.sleep(0.001)
-        assert number == expected and max(started) <= number + 8
+        assert number == expected and max(started) <= number + 4
 
 
 def test_quantities():

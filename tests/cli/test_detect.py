@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from PIL import Image
 
 import cascadec
-from cascadec.pictures.boxes import draw_boxes, seen_axes
+from cascadec.pictures.boxes import draw_boxes
 from cascadec_trainer.model.file import save_model
-from cascadec_trainer.pose.angles import head_axes
 from support.commands import refuse, run, succeed
 from support.models import picture, stock_like
 
@@ -67,12 +66,6 @@ def test_images_with_one_name_get_a_drawing_each():
     succeed("detect", "model.cascadec", "photos/0.png", "more", "--draw", "out")
     sizes = {file.name: Image.open(file).size for file in Path("out").iterdir()}
     assert sizes == {"0.png": (96, 72), "0-2.png": (50, 40), "0-3.png": (50, 40)}
-
-
-def test_the_drawn_axes_are_the_trainers():
-    angles = np.random.default_rng(0).uniform(-90, 90, (20, 3))
-    expected = head_axes(angles)[..., :2] * [[1], [1], [-1]]
-    assert np.allclose([seen_axes(*each) for each in angles], expected)
 
 
 @pytest.mark.parametrize(("yaw", "pitch", "way"), [(60, 0, (-1, 0)), (0, 60, (0, -1))])

@@ -91,14 +91,14 @@ def test_a_closed_pipe_ends_quietly():
     os.close(reader)
     done = spawn("detect", "model.cascadec", "photos", stdout=writer)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (1, "")
+    assert (done.status, done.err) == (1, "")
 
 
 def test_help_and_a_second_detect_import_nothing_slow():
     def imported(*arguments):
         done = spawn(*arguments, python=["-X", "importtime"])
-        assert done.returncode == 0
-        return set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
+        assert done.status == 0
+        return set(re.findall(r"\| +(\w+)$", done.err, re.MULTILINE))
 
     slow = {"numba", "matplotlib", "jinja2", "rich", "joblib"}
     assert imported("--help") & {"click", "numpy", *slow} == {"click"}

@@ -1,4 +1,4 @@
-"""The demo, and every command and snippet on the manual's pages about the commands."""
+"""The demo, and every command and snippet of the manual."""
 
 import re
 import shlex
@@ -11,45 +11,70 @@ from PIL import Image
 from skimage import data
 
 from cascadec.cli import cascadec as commands
-from cascadec_codegen.targets import find_target, is_available
+from cascadec_trainer.datasets import read_dataset
+from support import programs
 from support.commands import succeed
+from support.models import needs
 
-DOCS = Path(__file__).parents[2] / "docs"
-CASCADE = "haarcascade_frontalface_alt2.xml"
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+STRICT = ("-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror")
 
 
-@pytest.mark.skipif(not is_available(find_target("cortex-m4")), reason="needs the Arm tools")
-@pytest.mark.parametrize("page", ["commands.md", "python-api.md", "own-object.md", "../README.md"])
+def run_block(language, code, before, names):
+    """`before` is the page so far, whose last such name is that of a block which is a file."""
+    if language == "sh":
+        for program, *arguments in map(shlex.split, code.splitlines()):
+            assert program == "cascadec"
+            succeed(*arguments)
+    elif language == "python":
+        exec(code, names)
+        for name in re.findall(r"^def (test_\w+)", code, re.MULTILINE):
+            names[name]()
+    elif language == "c":
+        (header,) = Path().rglob(re.search(r'#include "(.*?)"', code)[1])
+        Path("snippet.c").write_text(code)
+        programs.run("gcc", *STRICT, f"-I{header.parent}", "-fsyntax-only", "snippet.c")
+    else:
+        file = Path(re.findall(rf"`(\w+\.{language})`", before)[-1])
+        file.write_text(code)
+        assert language == "toml" or read_dataset(file).items
+
+
+@pytest.mark.parametrize("page", sorted(name for name, text in PAGES.items() if BLOCK.search(text)))
 def test_a_page_runs(page, here, dials):
+    needs("cortex-m4")
     for name in ("labels", "test"):
         shutil.copytree(dials / name, name)
         shutil.copy(dials / f"{name}.csv", here)
-    shutil.copy(Path(cv2.data.haarcascades, CASCADE), here)
+    shutil.copy(Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml"), here)
     Image.fromarray(data.astronaut()).save("photo.jpg")
-    text, names = (DOCS / page).read_text("utf-8"), {}
-    blocks = list(re.finditer(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
-    assert blocks
-    for block in blocks:
-        language, code = block.groups()
-        if language == "python":
-            exec(code, names)
-        elif language == "toml":  # named in the text before it
-            Path(re.findall(r"`(\w+\.toml)`", text[: block.start()])[-1]).write_text(code)
-        else:
-            for program, *arguments in map(shlex.split, code.splitlines()):
-                assert program == "cascadec"
-                succeed(*arguments)
+    names = {}
+    for block in BLOCK.finditer(PAGES[page]):
+        run_block(*block.groups(), PAGES[page][: block.start()], names)
 
 
-def test_the_page_names_only_options_that_exist():
-    options = {
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_a_page_names_only_options_and_files_that_exist(page):
+    text, folder = PAGES[page], ROOT if page == "README.md" else ROOT / "docs"
+    scripts = [ROOT / name for name in re.findall(r"python (\S+\.py)", text)]
+    scripts += [ROOT / "tests/fuzz/campaign.py", ROOT / "benchmarks/stock/common.py"]
+    options = {flag for path in scripts for flag in re.findall(r'"(--[a-z-]+)"', path.read_text())}
+    options |= {
         flag
         for command in commands.commands.values()
         for option in command.params
         for flag in (*option.opts, *option.secondary_opts)
     }
-    named = set(re.findall(r"--[a-z][a-z-]+", (DOCS / "commands.md").read_text("utf-8")))
-    assert named - options == {"--help"}
+    assert set(re.findall(r"--[a-z][a-z-]+", text)) - options <= {"--help"}
+    for link, heading in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        assert (folder / (link or page)).exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", PAGES[Path(link or page).name], re.MULTILINE)
+            assert heading in [title.lower().replace(" ", "-") for title in titles]
 
 
 def test_the_demo(here):

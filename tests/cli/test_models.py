@@ -13,7 +13,7 @@ import cascadec
 from cascadec.description import describe
 from cascadec.outline import outline
 from cascadec.pictures.model import draw_model
-from cascadec_trainer.training.usage import features_a_window
+from cascadec_trainer.training.usage import measure_usage
 from support.commands import refuse, run, succeed
 from support.models import picture, random_model, stock_like
 
@@ -30,7 +30,8 @@ def test_inspect_accounts_for_every_window_and_shortens_the_chain():
     found = json.loads(succeed("inspect", "model.cascadec", "photos", "--json"))
     steps = found["branches"][0]["steps"]
     assert len(steps) == len(stock_like().chains[0]) and steps[0]["entering"] == found["windows"]
-    assert found["features_a_window"] == features_a_window(stock_like(), map(picture, range(3)))
+    usage = measure_usage(stock_like(), map(picture, range(3)))
+    assert found["features_a_window"] == usage.features_a_window
     nodes = re.findall(r"^ +nodes? ([\d-]+)", succeed("inspect", "model.cascadec"), re.MULTILINE)
     assert nodes == ["1", "2", "3", "4", "5", "6-8", "9-16", "17-29"]
 

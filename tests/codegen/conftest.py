@@ -6,15 +6,8 @@ from cascadec_trainer.reference.detector import Reference
 from support.models import stock_like
 
 
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CASCADEC_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture(scope="session")
-def engine(private_cache):
+def engine():
     return Engine.from_model(stock_like())
 
 

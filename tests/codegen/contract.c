@@ -92,6 +92,48 @@ static void calls_out_of_order_are_errors(void)
     assert(cc_drain(scan) == CC_ERROR_ORDER);
 }
 
+/* One scan drains after every row, and the other, of a region, leaves that to the next call. */
+static void interleaved_streams_equal_their_whole_frames(void)
+{
+    static uint8_t second[BYTES];
+    static cc_box in_region[ROOM];
+    cc_options part = all;
+    cc_scan *whole, *region;
+    part.region_x = 4, part.region_y = 9, part.region_width = 80, part.region_height = 50;
+    const int32_t count = cc_detect(&image, &part, second, BYTES, in_region, ROOM, NULL);
+    assert(count > 0 && cc_begin(&whole, &image, &all, spacious, BYTES) == 0);
+    assert(cc_begin(&region, &image, &part, second, BYTES) == 0);
+    for (int32_t y = 0; y < HEIGHT; y++) {
+        int32_t more = cc_push_row(whole, pixels + y * WIDTH);
+        assert(cc_push_row(region, pixels + y * WIDTH) >= 0);
+        while (more > 0) {
+            more = cc_drain(whole);
+        }
+    }
+    assert(cc_finish(whole, boxes, ROOM, NULL) == found);
+    assert(memcmp(boxes, expected, (size_t)found * sizeof *boxes) == 0);
+    assert(cc_finish(region, boxes, ROOM, NULL) == count);
+    assert(memcmp(boxes, in_region, (size_t)count * sizeof *boxes) == 0);
+}
+
+static void a_wide_row_is_drained_in_slices(void)
+{
+    enum { WIDE = 4000, HIGH = 40, STEP = 3, SLICE = 96 };
+    static uint8_t memory[CC_WORKSPACE_BYTES(WIDE, HIGH)];
+    const cc_image frame = {NULL, WIDE, HIGH, 0, CC_GREY};
+    int32_t longest = 0;
+    cc_scan *scan;
+    assert(cc_begin(&scan, &frame, NULL, memory, sizeof memory) == 0);
+    for (int32_t y = 0; y < HIGH - 1; y++) {
+        int32_t slices = 0;
+        for (int32_t more = cc_push_row(scan, pixels + y); more > 0; more = cc_drain(scan)) {
+            slices++;
+        }
+        longest = slices > longest ? slices : longest;
+    }
+    assert(longest >= WIDE / STEP / SLICE);
+}
+
 static void zero_options_are_the_defaults(void)
 {
     static cc_options zero;
@@ -128,6 +170,8 @@ int main(void)
     a_full_array_keeps_the_best();
     bad_arguments_are_errors();
     calls_out_of_order_are_errors();
+    interleaved_streams_equal_their_whole_frames();
+    a_wide_row_is_drained_in_slices();
     zero_options_are_the_defaults();
     pose_alone_equals_pose_in_a_search();
     return 0;

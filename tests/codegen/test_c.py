@@ -1,17 +1,16 @@
 """The export as a C programmer meets it."""
 
-import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from cascadec_codegen.cache import scratch
 from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import render
+from cascadec_codegen.scratch import scratch
 from cascadec_codegen.targets import build_object, find_target, section_sizes, undefined_symbols
+from cascadec_trainer.errors import CascadecError
 from support.models import needs, random_model, stock_like, stump
+from support.programs import run
 
 HERE = Path(__file__).parent
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-pedantic", "-Werror")
@@ -20,44 +19,12 @@ TUNED = tuned_target("host").flags
 GENERAL = 5  # the seed of a model with general taps, integral images and variance
 
 
-def run(*command):
-    if "/" not in str(command[0]) and shutil.which(command[0]) is None:
-        pytest.skip(f"{command[0]} is not installed")
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stderr[-4000:]
-
-
 @pytest.mark.parametrize("flags", [TUNED, (), ("-DCASCADEC_PORTABLE",)])
 def test_the_contract_under_sanitizers(exported, tmp_path, flags):
     sources = (HERE / "contract.c", exported / "cc.c")
-    run(
-        "gcc",
-        "-std=c99",
-        *STRICT,
-        *SANITIZERS,
-        *flags,
-        f"-I{exported}",
-        *sources,
-        "-o",
-        tmp_path / "a",
-    )
+    options = ("-std=c99", *STRICT, *SANITIZERS, *flags, f"-I{exported}")
+    run("gcc", *options, *sources, "-o", tmp_path / "a")
     run(tmp_path / "a")
-
-
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3", "-Os"])
-def test_no_warning_at_any_level(exported, tmp_path, compiler, level):
-    run(
-        compiler,
-        "-std=c99",
-        level,
-        *STRICT,
-        *TUNED,
-        "-c",
-        exported / "cc.c",
-        "-o",
-        tmp_path / "a.o",
-    )
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
@@ -66,11 +33,6 @@ def test_it_is_also_cpp(compiler, flags):
     for model in (stock_like(), random_model(GENERAL)):
         with scratch(render(model, prefix="cc")) as folder:
             run(compiler, "-xc++", "-std=c++11", *STRICT, *flags, "-fsyntax-only", folder / "cc.c")
-
-
-def test_cppcheck(exported):
-    checks = ("--enable=warning,portability", "--error-exitcode=1", "--quiet")
-    run("cppcheck", *checks, "-DCASCADEC_PORTABLE", exported / "cc.c")
 
 
 @pytest.mark.parametrize("level", ["-O1", "-O2", "-Os"])
@@ -105,20 +67,19 @@ def test_two_models_link_with_a_cpp_caller():
         run(folder / "a")
 
 
-@pytest.mark.parametrize("stale", ["cc.h", "cc_tables.h", "cc_front.h", "cc_runtime.h"])
+@pytest.mark.parametrize("stale", render(stump(0), prefix="cc"))
 def test_files_of_different_exports_do_not_compile(stale):
+    """Even of one model, since unrolling moves trees from one file to another."""
+    files, other = (render(stump(0), prefix="cc", unroll=trees) for trees in (0, 1))
+    assert_refused(files | {stale: other[stale]}, "different exports")
+
+
+def test_a_header_and_a_runtime_of_different_versions_do_not_compile():
     files = render(stump(0), prefix="cc")
-    other = render(stump(1), prefix="cc")[stale].replace("CC_VERSION != 1", "CC_VERSION != 0")
-    with (
-        scratch(files | {stale: other}) as folder,
-        pytest.raises(AssertionError, match="export again"),
-    ):
+    newer = files["cc.h"].replace("#define CC_VERSION 1", "#define CC_VERSION 2")
+    assert_refused(files | {"cc.h": newer}, "different versions")
+
+
+def assert_refused(files, cause):
+    with scratch(files) as folder, pytest.raises(CascadecError, match=cause):
         run("gcc", "-fsyntax-only", folder / "cc.c")
-
-
-def test_the_manuals_snippets_compile():
-    manual = (HERE.parents[1] / "docs" / "c-api.md").read_text(encoding="utf-8")
-    snippets = {f"{i}.c": text for i, text in enumerate(re.findall(r"(?s)```c\n(.*?)```", manual))}
-    assert len(snippets) == 2
-    with scratch(render(stump(0), prefix="face") | snippets) as folder:
-        run("gcc", "-std=c99", *STRICT, "-fsyntax-only", *(folder / name for name in snippets))

@@ -62,6 +62,15 @@ def test_a_cache_that_others_can_write_is_refused(engines):
         Engine.from_model(stump(0))
 
 
+def test_it_works_where_the_cache_is_full(engines, monkeypatch):
+    def full(path, data):
+        raise CascadecError("No space left on device")
+
+    monkeypatch.setattr("cascadec_codegen.cache.write_atomically", full)
+    assert Engine.from_model(stump(0)).labels == ("object",)
+    assert not list(engines.iterdir())
+
+
 def test_it_works_where_no_cache_can_be_made(engines):
     engines.parent.write_text("a file")
     assert Engine.from_model(stump(0)).labels == ("object",)

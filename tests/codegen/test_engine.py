@@ -73,43 +73,6 @@ def test_limits_on_size(engine, reference, least, most):
     assert limited.work < engine.scan(image, ALL).work
 
 
-@pytest.mark.parametrize("drains", [False, True])
-@pytest.mark.parametrize("region", [None, (4, 9, 80, 50)])
-def test_streaming_equals_the_whole_frame(engine, drains, region):
-    image, search = picture(4), Search(EVERYTHING, region)
-    stream = engine.stream(96, 72, search, boxes=BOXES)
-    for row in image:
-        more = stream.push(row)
-        while drains and more:
-            more = stream.drain()
-    streamed, whole = stream.finish(), engine.scan(image, search, boxes=BOXES)
-    assert streamed.detections == whole.detections != []
-    assert (streamed.poses == whole.poses).all() and streamed.work == whole.work
-
-
-def test_a_wide_row_is_drained_in_slices(engine):
-    def longest_drain(width):
-        stream, longest = engine.stream(width, 40), 0
-        for row in picture(5, 40, width)[:-1]:
-            stream.push(row)
-            longest = max(longest, sum(1 for _ in iter(stream.drain, False)))
-        return longest
-
-    assert longest_drain(4000) >= max(4000 // 3 // 96, 2 * longest_drain(200))
-
-
-def test_a_stream_takes_exactly_its_rows(engine):
-    stream, row = engine.stream(30, 1), np.zeros(30, np.uint8)
-    with pytest.raises(CascadecError, match="exactly its height"):
-        stream.finish()
-    with pytest.raises(CascadecError, match="29 pixels, not 30"):
-        stream.push(row[1:])
-    stream.push(row)
-    with pytest.raises(CascadecError, match="exactly its height"):
-        stream.push(row)
-    assert stream.finish().detections == []
-
-
 def test_the_pose_of_supplied_boxes(engine, reference):
     image = picture(6)
     assert (engine.pose(image, BOXES) == reference.pose(image, BOXES)).all()
@@ -164,7 +127,7 @@ def test_the_gil_is_released(engine):
         (lambda e: e.detect(np.zeros((9, 9, 3), np.uint8)), "height x width"),
         (lambda e: e.detect(np.zeros((0, 9), np.uint8)), "sides"),
         (lambda e: e.detect(np.zeros((1, 16385), np.uint8)), "16384"),
-        (lambda e: e.stream(1 << 40, 1), "16384"),
+        (lambda e: e.detect(np.zeros((1, 16385), np.uint8)), "16384"),
         (lambda e: e.detect(picture(0), Search(region=(90, 0, 7, 9))), "region"),
         (lambda e: e.detect(picture(0), Search(region=(0, 0, 0, 0))), "region"),
         (lambda e: e.detect(picture(0), Search(min_size=-1)), "negative"),

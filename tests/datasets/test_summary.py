@@ -5,8 +5,9 @@ from PIL import Image
 
 from cascadec_trainer.datasets import read_dataset
 from cascadec_trainer.datasets.sheet import write_sheet
-from cascadec_trainer.datasets.summary import Spread, render, summarise
+from cascadec_trainer.datasets.summary import Spread, summarise
 from support.annotations import put, put_images
+from support.commands import refuse, succeed
 
 TABLE = """image,x,y,w,h,label,ignore,yaw
 a.png,0,0,20,10,nut,0,-30
@@ -40,7 +41,7 @@ def test_counts_and_sizes(table):
 
 
 def test_every_problem_has_its_place(table):
-    text = render(summarise(table))
+    text = succeed("inspect", table)
     assert "problems 6" in text and "\x1b" not in text
     for expected in (
         "line 3: a box on a.png is there twice",
@@ -51,6 +52,11 @@ def test_every_problem_has_its_place(table):
         "cut.png: the image is damaged",
     ):
         assert expected in text
+
+
+def test_data_of_which_nothing_can_be_read_fails(table):
+    put(table, "image,x,y,w,h\na.png,five")
+    assert "t.csv, line 2: x is 'five'" in refuse("inspect", table)
 
 
 @pytest.mark.parametrize(

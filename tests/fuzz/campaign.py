@@ -14,6 +14,7 @@ from cascadec_codegen.projects.exporting import self_test_files
 from cascadec_codegen.rendering import DEFAULT_FRAME, render
 from cascadec_trainer.model.file import load_model
 from support.models import random_model, stock_like
+from support.stretching import stretched_model
 
 HARNESS = Path(__file__).with_name("harness.c")
 SANITIZERS = ("-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all")
@@ -55,7 +56,9 @@ def main(files, minutes, models, seed, level):
     paths = list(PATHS)
     jobs = [("stock-like", stock_like(), path) for path in paths]
     jobs += [(file.stem, load_model(file), path) for file in files for path in paths[:2]]
-    jobs += [(f"random-{n}", random_model(n), paths[n % 3]) for n in range(seed, seed + models)]
+    for n in range(seed, seed + models):
+        kind, draw = ("stretched", stretched_model) if n % 2 else ("random", random_model)
+        jobs.append((f"{kind}-{n}", draw(n), paths[n % 3]))
     seconds, total = max(1, round(60 * minutes / len(jobs))), 0
     root = Path(tempfile.mkdtemp(prefix="cascadec-fuzz-"))
     click.echo(f"{len(jobs)} builds, {seconds} s each. Fuzzers and findings are kept in {root}")

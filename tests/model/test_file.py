@@ -13,6 +13,7 @@ from cascadec_trainer.model.detection import EVERYTHING, Search
 from cascadec_trainer.model.file import MAX_BYTES, from_bytes, load_model, save_model, to_bytes
 from cascadec_trainer.reference.detector import Reference
 from support.models import picture, random_model, stump
+from support.stretching import decoded, numbers_by_field, put
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -78,14 +79,6 @@ def test_an_invalid_model_is_neither_saved_nor_loaded(model, complaint, tmp_path
     assert path.read_bytes() == b"old"
 
 
-def numbers(tree, path=()):
-    if isinstance(tree, dict | list):
-        for key in tree if isinstance(tree, dict) else range(min(len(tree), 4)):
-            yield from numbers(tree[key], (*path, key))
-    elif type(tree) is int:
-        yield path
-
-
 @given(
     st.integers(0, 11),
     st.integers(0, 10**6),
@@ -93,15 +86,12 @@ def numbers(tree, path=()):
 )
 @settings(max_examples=300)
 def test_any_changed_number_is_refused_or_runs(seed, which, value):
-    header, _, body = to_bytes(random_model(seed)).partition(b"\n")
-    tree = place = msgspec.msgpack.decode(body)
-    paths = list(numbers(tree))
-    *parents, last = paths[which % len(paths)]
-    for key in parents:
-        place = place[key]
-    place[last] = value
+    tree = decoded(random_model(seed))
+    fields = list(numbers_by_field(tree).values())
+    paths = fields[which % len(fields)]
+    put(tree, paths[which % len(paths)], value)
     try:
-        model = from_bytes(header + b"\n" + msgspec.msgpack.encode(tree))
+        model = from_bytes(b"cascadec model 1\n" + msgspec.msgpack.encode(tree))
     except CascadecError:
         return
     if model.branches:

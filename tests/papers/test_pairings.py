@@ -17,7 +17,8 @@ from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.planes import build_planes
 from cascadec_trainer.reference.scan import anchors
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
-from cascadec_trainer.training.pipeline import Resources, train
+from cascadec_trainer.training.pipeline import train
+from cascadec_trainer.training.resources import Resources
 
 TINY = Recipe(
     labels=("face",),

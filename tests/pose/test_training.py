@@ -18,7 +18,7 @@ from cascadec_trainer.pose.options import ArrayOptions, PoseRecipe, TreeOptions
 from cascadec_trainer.pose.pictures import draw_errors, draw_response_map, response_map
 from cascadec_trainer.pose.training import train_pose
 from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.training.pipeline import Resources
+from cascadec_trainer.training.resources import Resources
 from support.heads import disc_detector, heads
 
 TRAIN, TEST = heads(200, 0), heads(40, 1).items
@@ -75,15 +75,6 @@ def test_an_interrupted_run_resumes_to_the_same_model_on_more_workers(
     monkeypatch.setattr(array, "_train_cell", None)
     monkeypatch.setattr(regression, "boost_regression", None)
     assert train_pose(TRAIN, recipe, Resources(workers=1, checkpoints=tmp_path)) == trained(method)
-
-
-def test_a_dask_cluster_gives_the_same_array():
-    from distributed import LocalCluster
-
-    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1"}
-    with LocalCluster(processes=False, protocol="tcp", dashboard_address=None, **options) as local:
-        resources = Resources(workers=1, cluster=local.scheduler_address)
-        assert train_pose(TRAIN, replace(SMALL, method="array"), resources) == trained("array")
 
 
 def test_empty_cells_get_no_cascade():

@@ -32,6 +32,7 @@ PATHS = {
     "cortex-m33": "dsp",
     "cortex-m55": "helium",
     "aarch64": "neon",
+    "armv7-neon": "neon",
 }
 
 

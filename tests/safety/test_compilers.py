@@ -8,10 +8,11 @@ from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import render
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
 from cascadec_trainer.reference.detector import Reference
-from support.models import picture, random_model
+from support.models import picture, random_model, stock_like
 from support.programs import run
 
 WARNINGS = "all extra pedantic conversion shadow vla cast-qual strict-prototypes undef error"
+STRICT = [f"-W{name}" for name in WARNINGS.split()]
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 EVERY_STEP, POSE = 31, 0  # seeds; the first model also has integral images and general taps
 
@@ -28,7 +29,7 @@ def test_every_level_is_clean_and_gives_the_same_boxes(tmp_path, compiler, level
     posed = LEVELS.index(level) % 2 == (compiler == "gcc")
     model, library = random_model(POSE if posed else EVERY_STEP), tmp_path / "cc.so"
     vectors = tuned_target("host").flags if level in ("-O2", "-O3") else ()
-    flags = ("-std=c99", level, *vectors, *(f"-W{name}" for name in WARNINGS.split()))
+    flags = ("-std=c99", level, *vectors, *STRICT)
     run(compiler, *flags, "-shared", "-fPIC", exported(model, tmp_path), "-o", library)
     engine, reference = Engine(library, "cc"), Reference(model)
     for seed in range(3):
@@ -39,7 +40,18 @@ def test_every_level_is_clean_and_gives_the_same_boxes(tmp_path, compiler, level
             assert engine.pose(image, boxes).tolist() == reference.pose(image, boxes).tolist()
 
 
-def test_cppcheck_passes_the_word_kernels_and_every_step(tmp_path):
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("level", LEVELS)
+def test_the_vector_paths_of_a_stock_like_model_are_clean(tmp_path, compiler, level):
+    flags = ("-std=c99", level, *tuned_target("host").flags, *STRICT)
+    run(compiler, *flags, "-c", exported(stock_like(), tmp_path), "-o", tmp_path / "cc.o")
+
+
+@pytest.mark.parametrize("path", ["word", "portable"])
+def test_cppcheck(tmp_path, path):
     checks = ("--enable=warning,portability", "--error-exitcode=1", "--quiet", "--platform=unix32")
     little = ("-D__GNUC__=12", "-D__BYTE_ORDER__=1234", "-D__ORDER_LITTLE_ENDIAN__=1234")
-    run("cppcheck", *checks, *little, exported(random_model(EVERY_STEP), tmp_path))
+    if path == "word":
+        run("cppcheck", *checks, *little, exported(random_model(EVERY_STEP), tmp_path))
+    else:
+        run("cppcheck", *checks, "-DCASCADEC_PORTABLE", exported(stock_like(), tmp_path))

@@ -2,7 +2,8 @@
 
 import contextlib
 import io
-import os
+import resource
+import signal
 import subprocess
 import sys
 from typing import NamedTuple
@@ -47,10 +48,26 @@ def refuse(*arguments):
     return ran.err
 
 
-def spawn(*arguments, python=(), env=(), **options):
+def start(*arguments, python=(), limits=(), **options):
+    """In a process of its own, under `limits` of the `resource` module."""
+
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # which a background job inherits as ignored
+        for kind, most in dict(limits).items():
+            resource.setrlimit(kind, (most, most))
+
     command = [sys.executable, *python, "-m", "cascadec", *map(str, arguments)]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    return subprocess.run(command, text=True, env=os.environ | dict(env), **streams)
+    return subprocess.Popen(command, text=True, preexec_fn=prepare, **streams)
+
+
+def spawn(*arguments, **options):
+    return ended(start(*arguments, **options))
+
+
+def ended(process):
+    out, err = process.communicate()
+    return Ran(process.returncode, out, err)
 
 
 def write_samples(folder):

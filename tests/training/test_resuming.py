@@ -9,8 +9,10 @@ from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.model.file import to_bytes
 from cascadec_trainer.recipe import Scan
-from cascadec_trainer.training.checkpoint import Checkpoint, discard_checkpoints
-from cascadec_trainer.training.pipeline import Resources, train
+from cascadec_trainer.training.checkpoint import discard_checkpoints
+from cascadec_trainer.training.nodes import Grown
+from cascadec_trainer.training.pipeline import open_session, train
+from cascadec_trainer.training.resources import Resources
 from support.plates import QUICK, photos, plate
 
 DATA = photos(24, draw=lambda index: plate() if index % 2 else 255 - plate())
@@ -36,16 +38,16 @@ class Nodes:
             return learn(*arguments)
 
         monkeypatch.setattr(SoftCascade, "learn", counted)
-        monkeypatch.setattr(Checkpoint, "due", property(lambda self: self.folder is not None))
+        monkeypatch.setattr("cascadec_trainer.training.chains.SAVE_SECONDS", 0)
 
     def interrupt(self, at, folder, data=DATA, recipe=TREE):
         self.count, self.stop_at = 0, at
         with pytest.raises(KeyboardInterrupt):
-            train(data, recipe=recipe, resources=Resources(checkpoints=folder))
+            train(data, recipe=recipe, resources=Resources(1, checkpoints=folder))
 
     def finish(self, folder):
         self.count, self.stop_at = 0, None
-        return to_bytes(train(DATA, recipe=TREE, resources=Resources(checkpoints=folder)))
+        return to_bytes(train(DATA, recipe=TREE, resources=Resources(1, checkpoints=folder)))
 
 
 @pytest.fixture
@@ -85,6 +87,24 @@ def test_other_data_or_options_are_never_resumed_from(unbroken, nodes, tmp_path)
     assert resumed == nodes.count
 
 
+def test_other_tags_are_never_resumed_from(tmp_path):
+    def tagged(every):
+        tags = [{"site": "ab"[index % every == 0]} for index in range(len(DATA.items))]
+        items = (with_fields(item, tags=t) for item, t in zip(DATA.items, tags, strict=True))
+        return with_fields(DATA, items=tuple(items))
+
+    recipe = replace(QUICK, nodes=3, emphasis={"site": {"b": 50}})
+    first, second = (train(tagged(n), (), recipe, Resources(checkpoints=tmp_path)) for n in (2, 5))
+    assert first != second == train(tagged(5), (), recipe)
+
+
+def test_chains_of_one_name_keep_their_own_checkpoints(tmp_path):
+    with open_session(DATA, (), QUICK, Resources(checkpoints=tmp_path)) as session:
+        grower, selection = session.trees.grower, session.trees.views[0].selection
+        trunk = grower.grow("plate", Grown(), selection, 2)
+        assert grower.grow("plate", trunk, selection, 4).nodes == 4
+
+
 def test_a_damaged_checkpoint_is_done_again(unbroken, nodes, tmp_path):
     nodes.interrupt(9, tmp_path)
     for path in tmp_path.iterdir():
@@ -94,6 +114,6 @@ def test_a_damaged_checkpoint_is_done_again(unbroken, nodes, tmp_path):
 
 def test_discarding_spares_the_users_files(nodes, tmp_path):
     nodes.interrupt(3, tmp_path)
-    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "my.state").write_text("mine")
     discard_checkpoints(tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+    assert [path.name for path in tmp_path.iterdir()] == ["my.state"]

@@ -12,8 +12,9 @@ from cascadec_trainer.model.file import to_bytes
 from cascadec_trainer.recipe import Recipe, read_options
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.training.budget import Budget, fit
-from cascadec_trainer.training.pipeline import Resources, open_session, train
-from cascadec_trainer.training.usage import features_a_window, measure_usage
+from cascadec_trainer.training.pipeline import open_session, train
+from cascadec_trainer.training.resources import Resources
+from cascadec_trainer.training.usage import measure_usage
 from support import annotations
 from support.plates import QUICK, clutter, photos, pictures, plate
 
@@ -160,7 +161,8 @@ def test_every_annotation_form_gives_the_same_samples(tmp_path):
 
 def test_budgets_are_met_or_refused_with_the_least():
     def count(model, frames):
-        return measure_usage(model, frames).windows * features_a_window(model, frames) / len(frames)
+        usage = measure_usage(model, frames)
+        return usage.windows * usage.features_a_window / len(frames)
 
     def size(model):
         return 100 * max(node_depths(model))

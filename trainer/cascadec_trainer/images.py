@@ -1,11 +1,9 @@
 """Image files and arrays as 8-bit grey, upright as a viewer shows them."""
 
-import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +17,6 @@ Grey = NDArray[np.uint8]
 
 _LIMITS = f"the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS // 10**6} million in all"
 _BAND = 256  # rows converted at a time, which keeps the 16-bit temporaries small
-# Pillow names these, but they are video, documents or general data rather than pictures.
-_NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "PDF", "WMF"}
 
 # Pillow warns of sizes that are within our limits, and of damaged metadata. Images are read on
 # several threads, so the filter cannot be set round each call.
@@ -43,9 +39,14 @@ def luma(r: NDArray[np.integer], g: NDArray[np.integer], b: NDArray[np.integer])
     return ((total + 128) >> 8).astype(np.uint8)
 
 
-def read_grey(path: str | Path) -> Grey:
-    """The image as a C-contiguous height x width array."""
+def read_grey(path: str | Path, admit: Callable[[int], None] | None = None) -> Grey:
+    """The image as a C-contiguous height x width array.
+
+    `admit` is told the number of pixels before any is decoded, and may wait or refuse.
+    """
     with _opened(path) as image:
+        if admit:
+            admit(image.width * image.height)
         return as_grey(image)
 
 
@@ -82,55 +83,6 @@ def as_grey(image: NDArray[np.generic] | Image.Image) -> Grey:
     for top in range(0, len(grey), _BAND):
         grey[top : top + _BAND] = luma(*np.moveaxis(pixels[top : top + _BAND], 2, 0))
     return grey
-
-
-def find_images(paths: Iterable[str | Path]) -> list[Path]:
-    """The named files in the order given, with each folder replaced by its images, sorted."""
-    found: list[Path] = []
-    for path in map(Path, paths):
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-            inside = [file for file in files_under(path) if is_image_name(file.name)]
-            if not inside:
-                raise CascadecError(f"{path}: the folder holds no images")
-            found += inside
-        elif os.path.exists(path):  # noqa: PTH110
-            found.append(path)
-        else:
-            raise CascadecError(f"{path}: no such file or folder")
-    return list(dict.fromkeys(found))
-
-
-def files_under(folder: Path) -> list[Path]:
-    """Every file below a folder that is not hidden, sorted. A linked folder is entered once."""
-    files = []
-    pending, links, seen = [folder], list[Path](), set()
-    try:
-        # Links wait until last, so that a folder is listed under its own name where it can be.
-        while pending or links:
-            current = (pending or links).pop()
-            if (real := current.resolve()) in seen:
-                continue
-            seen.add(real)
-            for entry in sorted(os.scandir(current), key=lambda entry: entry.name):
-                if entry.name.startswith(".") or entry.name == "__MACOSX":
-                    continue
-                if entry.is_dir():
-                    (links if entry.is_symlink() else pending).append(current / entry.name)
-                elif entry.is_file() or entry.is_symlink():
-                    files.append(current / entry.name)
-    except OSError as error:
-        raise CascadecError(f"cannot list {error.filename}: {error.strerror}") from error
-    return sorted(files, key=lambda file: file.parts)
-
-
-def is_image_name(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in _image_suffixes()
-
-
-@cache
-def _image_suffixes() -> frozenset[str]:
-    formats = Image.registered_extensions()
-    return frozenset(suffix for suffix, kind in formats.items() if kind not in _NOT_PICTURES)
 
 
 @contextmanager

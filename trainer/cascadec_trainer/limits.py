@@ -5,5 +5,6 @@ MAX_PIXELS = 100_000_000  # in one image
 
 MAX_ANNOTATION_BYTES = 1 << 30  # one file; COCO's own largest is 450 MiB
 MAX_YAML_BYTES = 1 << 20  # a YOLO data.yaml, whose parser is far slower than the others
+MAX_SETTINGS_BYTES = 1 << 20  # options in TOML, or an export's manifest
 MAX_NESTING = 64  # levels of XML or YAML
 MAX_COORDINATE = 1_000_000  # pixels, the magnitude of any number in a box

@@ -1,5 +1,6 @@
 """Progress bars with an estimate of the time left, on standard error."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,7 @@ class Progress:
 
     def __init__(self, shown: bool = False) -> None:
         self._console = Console(stderr=True, quiet=not shown, highlight=False, soft_wrap=True)
+        self._lock = threading.Lock()
         self._bars = bars.Progress(
             bars.TextColumn("{task.description}"),
             bars.BarColumn(),
@@ -32,13 +34,13 @@ class Progress:
 
     @contextmanager
     def task(self, name: str, total: float) -> Iterator[Advance]:
-        outermost = not self._bars.tasks
-        task = self._bars.add_task(escape(name), total=total)
-        if outermost:
+        with self._lock:  # threads start and end their tasks in any order
+            task = self._bars.add_task(escape(name), total=total)
             self._bars.start()
         try:
             yield lambda amount: self._bars.advance(task, amount)
         finally:
-            self._bars.remove_task(task)
-            if outermost:
-                self._bars.stop()
+            with self._lock:
+                self._bars.remove_task(task)
+                if not self._bars.tasks:
+                    self._bars.stop()

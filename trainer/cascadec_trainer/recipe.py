@@ -9,6 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.files import read_small
+from cascadec_trainer.limits import MAX_SETTINGS_BYTES
 from cascadec_trainer.model.parts import Grouping
 
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
@@ -124,10 +126,11 @@ def read_options(kind: type[T], path: Path | None = None, **overrides: Any) -> T
     table: Mapping[str, Any] = {}
     try:
         if path is not None:
-            table = msgspec.toml.decode(path.read_text("utf-8-sig"))
+            text = read_small(path, MAX_SETTINGS_BYTES, "options").decode("utf-8-sig")
+            table = msgspec.toml.decode(text)
         given = {name: value for name, value in overrides.items() if value is not None}
         return msgspec.convert({**table, **msgspec.to_builtins(given)}, kind)
-    except OSError as error:
-        raise CascadecError(f"cannot read {path}: {error.strerror}") from error
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+    except RecursionError as error:
+        raise CascadecError(f"{path}: the TOML is nested too deeply") from error
+    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
         raise CascadecError(f"{path or 'the options'}: {error}") from error

@@ -32,7 +32,7 @@ def find_decoy(reference: Reference, frame: tuple[int, int]) -> Grey:
     if not chunks:
         return picture
     windows = np.vstack(chunks)
-    above = np.array([_steps(model, model.path(b)[:-1]) for b in range(len(model.branches))])
+    above = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
 
     def progress(candidate: Grey) -> int:
         """How far the best windows get, as many as a box needs."""
@@ -59,10 +59,6 @@ def _sides(model: Model) -> tuple[int, int]:
         3 * (side << octave) // 32 + 1 for side in geometry.box_sides(model.window, size)
     )
     return width, height
-
-
-def _steps(model: Model, branches: tuple[int, ...]) -> int:
-    return sum(len(model.chains[model.branches[branch].chain]) for branch in branches)
 
 
 def _dabbed(picture: Grey, random: np.random.Generator) -> NDArray[np.uint8]:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import cascadec_runtime
+from cascadec_codegen.sources import RUNTIME
 from cascadec_codegen.targets.table import Target
 from cascadec_codegen.targets.tools import call, find_compiler
 
-BOARDS = Path(cascadec_runtime.__file__).parent / "boards"
+BOARDS = RUNTIME / "boards"
 
 # An emulated instruction lasts 2 ** TIME_SHIFT ns, which is ten ticks of the slowest board's timer.
 TIME_SHIFT = 10

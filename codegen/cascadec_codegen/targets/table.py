@@ -115,6 +115,12 @@ _ALL = (
         ram_bytes=64 * MIB,
     ),
     Target(
+        "armv7-neon",
+        flags=("-mfpu=neon",),
+        compiler=Tool("arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"),
+        emulator=Tool("qemu-arm", "qemu-user"),
+    ),
+    Target(
         "big-endian",
         compiler=Tool("powerpc-linux-gnu-gcc", "gcc-powerpc-linux-gnu libc6-dev-powerpc-cross"),
         emulator=Tool("qemu-ppc", "qemu-user"),

@@ -46,7 +46,7 @@ class Job:
     name: str
     image: NDArray[np.uint8]
     format: Format = Format.GREY
-    search: Search = field(default_factory=Search)
+    search: Search = Search()
     boxes: NDArray[np.int64] | None = None
     mode: Mode = Mode.DIGEST
     skew: int = 0  # bytes by which the frame and the workspace miss a word's boundary

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from cascadec_codegen.cache import scratch
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.folder import find_manifest
 from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import DEFAULT_PREFIX, render
 from cascadec_codegen.requests import Result
+from cascadec_codegen.scratch import scratch
 from cascadec_codegen.shortening import shorten
 from cascadec_codegen.targets import Target, find_compiler, find_emulator
 from cascadec_codegen.verification.cases import ALL_BOXES, hard_jobs, some_boxes
@@ -59,7 +59,6 @@ def verify(
     flags: Sequence[str] = (),
     library: Path | None = None,
     hard: bool = True,
-    progress: Callable[[str], None] = lambda name: None,
 ) -> Verified:
     """Raises Mismatch unless the C equals the reference on the images, and on generated hard ones.
 
@@ -117,7 +116,6 @@ def verify(
                 totals.window_exits += expected.exit_count
                 totals.boxes += len(result.detections)
                 totals.poses += len(result.poses)
-                progress(job.name)
     return totals
 
 

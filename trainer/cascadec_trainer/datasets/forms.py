@@ -13,7 +13,7 @@ from cascadec_trainer.datasets.parsing import read_head
 from cascadec_trainer.datasets.table import find_header, read_table
 from cascadec_trainer.datasets.voc import read_voc
 from cascadec_trainer.datasets.yolo import NAME_LISTS, read_yolo
-from cascadec_trainer.images import is_image_name
+from cascadec_trainer.image_files import is_image_name
 
 # In order of preference, for a folder that holds the same boxes in several forms.
 READERS: dict[str, Reader] = {

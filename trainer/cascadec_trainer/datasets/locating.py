@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from cascadec_trainer.datasets.parsing import Malformed, quoted
-from cascadec_trainer.images import files_under, is_image_name
+from cascadec_trainer.image_files import files_under, is_image_name
 
 _ANNOTATION_FOLDERS = ("annotations", "annotation", "labels", "xmls")
 _IMAGE_FOLDERS = ("images", "jpegimages", "imgs", "img")

@@ -22,7 +22,7 @@ from cascadec_trainer.datasets.parsing import (
     sized_box,
 )
 from cascadec_trainer.datasets.records import Item
-from cascadec_trainer.images import is_image_name
+from cascadec_trainer.image_files import is_image_name
 
 _VEC_HEADER = struct.Struct("<ii4x")  # samples, and pixels in each
 _SHAPE_SAMPLES = 500  # that vote on the width of a .vec's samples

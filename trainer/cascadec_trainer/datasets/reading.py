@@ -21,7 +21,7 @@ from cascadec_trainer.datasets.parsing import Malformed, in_all
 from cascadec_trainer.datasets.records import Dataset, Item, Problem
 from cascadec_trainer.datasets.yolo import SETTINGS, split_folders
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import files_under, is_image_name
+from cascadec_trainer.image_files import files_under, is_image_name
 
 _KNOWN_FORMS = "COCO JSON, Pascal VOC, YOLO, Edge Impulse, OpenCV's info.dat or CSV"
 

@@ -1,6 +1,6 @@
 """What a dataset is, whichever form it was read from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,8 +52,9 @@ class Item:
     def name(self) -> str:
         return self.path.name if self.sample is None else f"{self.path.name}#{self.sample}"
 
-    def load(self) -> Grey:
-        return read_grey(self.path) if self.pixels is None else self.pixels.copy()
+    def load(self, admit: Callable[[int], None] | None = None) -> Grey:
+        """`admit` is as for `read_grey`."""
+        return read_grey(self.path, admit) if self.pixels is None else self.pixels.copy()
 
 
 @dataclass(frozen=True)

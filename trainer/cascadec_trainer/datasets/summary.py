@@ -13,7 +13,6 @@ from cascadec_trainer.datasets.records import Dataset, Item, Problem
 from cascadec_trainer.errors import CascadecError
 
 _PERCENTILES = (0, 5, 50, 95, 100)
-_MOST_LINES = 20  # of labels, and of problems, in the text
 
 
 class Spread(msgspec.Struct, frozen=True):
@@ -92,32 +91,6 @@ def summarise(data: str | Path | Dataset) -> Summary:
     )
 
 
-def render(summary: Summary) -> str:
-    """The summary as plain text."""
-    lines = [
-        f"form     {summary.form}",
-        f"images   {summary.images} ({summary.empty_images} with no box)",
-        f"boxes    {summary.boxes} ({summary.ignored} ignored, {summary.past_edge} past an edge)",
-    ]
-    if any(summary.labels):
-        labels = [f"{count:>7}  {label or '(none)'}" for label, count in summary.labels.items()]
-        lines += ["", "labels", *_shortened(labels)]
-    spreads = {"width": summary.width, "height": summary.height, "aspect": summary.aspect}
-    spreads |= {f"{name} ({a.boxes} boxes)": a.degrees for name, a in summary.pose.items()}
-    if summary.width:
-        lines += ["", _table_row("", ("min", "5%", "median", "95%", "max"))]
-        for name, spread in spreads.items():
-            if spread:
-                lines.append(_table_row(name, [f"{v:g}" for v in msgspec.structs.astuple(spread)]))
-    problems = [
-        f"  {'error' if p.fatal else 'note'}: {Problem(Path(p.file), p.line, p.message)}"
-        for p in summary.problems
-    ]
-    lines += ["", f"problems {len(problems)}", *_shortened(problems)]
-    # A label or a file name must not be able to steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
-
-
 def _outside(item: Item, width: int, height: int) -> Iterator[Problem]:
     for box, line in zip(item.boxes, item.lines, strict=False):
         if box.x >= width or box.y >= height or box.x + box.w <= 0 or box.y + box.h <= 0:
@@ -133,12 +106,3 @@ def _repeats(item: Item) -> Iterator[Problem]:
 
 def _spread(values: Sequence[float]) -> Spread | None:
     return Spread(*np.percentile(values, _PERCENTILES).round(2).tolist()) if values else None
-
-
-def _table_row(name: str, cells: Sequence[str]) -> str:
-    return f"{name:<22}" + "".join(f"{cell:>9}" for cell in cells)
-
-
-def _shortened(lines: list[str]) -> list[str]:
-    rest = len(lines) - _MOST_LINES
-    return lines if rest <= 0 else [*lines[:_MOST_LINES], f"  and {rest} more, which --json lists"]

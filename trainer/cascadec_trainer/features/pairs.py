@@ -31,14 +31,8 @@ def pair_family(width: int, height: int, counts: tuple[int, int] = (256, 144)) -
     pools = []
     for index, count in enumerate(counts):
         points = _grid(width, height, count)
-        first, second = np.triu_indices(len(points), 1)
-        near = np.hypot(*(points[first] - points[second]).T) <= _APART[index] * math.sqrt(
-            width * height / count
-        )
-        taps = (len(cells) + np.column_stack([first, second])[near]).astype(np.int32)
-        pools.append(
-            Candidates(taps, np.tile(np.array([1, -1], np.int32), (len(taps), 1)), _LADDER)
-        )
+        apart = _APART[index] * math.sqrt(width * height / count)
+        pools.append(pair_pool(points, len(cells), apart))
         cells += [(index, x, y) for x, y in points.tolist()]
     # The middle of the last, smoothest plane, where the background has no say.
     middle = _grid(width * 5 // 8, height * 3 // 4, 16, exact=True)
@@ -49,6 +43,14 @@ def pair_family(width: int, height: int, counts: tuple[int, int] = (256, 144)) -
         Contrast(tuple(nearest.tolist()), gain=160, floor=16),
         tuple(pools),
     )
+
+
+def pair_pool(points: np.ndarray, first_cell: int, apart: float, slack: float = 0) -> Candidates:
+    """Pairs of points no further apart than `apart`, or than `slack` times the nearest two."""
+    pairs = np.column_stack(np.triu_indices(len(points), 1))
+    gaps = np.hypot(*(points[pairs[:, 0]] - points[pairs[:, 1]]).T)
+    taps = (first_cell + pairs[gaps <= max(apart, slack * gaps.min())]).astype(np.int32)
+    return Candidates(taps, np.tile(np.array([1, -1], np.int32), (len(taps), 1)), _LADDER)
 
 
 def _grid(width: int, height: int, count: int, exact: bool = False) -> np.ndarray:

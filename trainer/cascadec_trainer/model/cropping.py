@@ -39,5 +39,5 @@ def crop(model: Model, depth: int) -> Model:
 
 def last_threshold(model: Model, leaf: int) -> int:
     """The least score, before its bias, with which a leaf accepts a window."""
-    steps = [step for i in model.path(leaf) for step in model.chains[model.branches[i].chain]]
+    steps = (*model.steps_above(leaf), *model.chains[model.branches[leaf].chain])
     return next((step.threshold for step in reversed(steps) if isinstance(step, Node)), 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import write_atomically
+from cascadec_trainer.files import read_small, write_atomically
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.model.validation import validate
 
@@ -39,12 +39,7 @@ def from_bytes(data: bytes, name: str = "the model") -> Model:
 
 
 def read_bytes(path: Path) -> bytes:
-    """The start of a model file: enough for `from_bytes` to accept or refuse it."""
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise CascadecError(f"cannot read {path}: {error.strerror}") from error
+    return read_small(path, MAX_BYTES, "a model")
 
 
 def load_model(path: Path) -> Model:

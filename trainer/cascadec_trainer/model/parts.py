@@ -11,6 +11,9 @@ from msgspec import Struct
 SUBUNITS = 16
 UNIT_SIZE = 64
 PLAIN_NORM = 256
+AXES = ("yaw", "pitch", "roll")
+MIRRORED_SIGNS = (-1, 1, -1)  # of the axes
+PER_DEGREE = 100  # angles are in hundredths
 
 Cell = tuple[int, int, int]
 """A place that features read: plane, x, y."""
@@ -180,6 +183,16 @@ class Pose(Part, frozen=True):
     offsets: tuple[int, ...]
     both_ways: bool = False  # also estimate on the mirrored window, and take the mean
 
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return AXES[: len(self.gains)]
+
+    @property
+    def method(self) -> str:
+        if isinstance(self.estimator, PoseArray):
+            return f"an array of {len(self.estimator.cells)} cascades"
+        return f"{len(self.estimator.trees)} regression trees"
+
 
 class Model(Part, frozen=True):
     pyramid: Pyramid
@@ -205,3 +218,8 @@ class Model(Part, frozen=True):
         while branch >= 0:
             path, branch = (branch, *path), self.branches[branch].parent
         return path
+
+    def steps_above(self, branch: int) -> Chain:
+        """What a window has been through when it enters `branch`."""
+        above = (self.chains[self.branches[i].chain] for i in self.path(branch)[:-1])
+        return tuple(step for chain in above for step in chain)

@@ -28,6 +28,9 @@ MAX_TAPS = 64
 MAX_CELLS = 8192
 MAX_BRANCHES = 256
 MAX_NESTING = 32
+MAX_STEPS = 100_000
+MAX_OTHER_STEPS = 4096  # each is code of its own in the C, where a node is data
+MAX_NOTES = 4096
 MAX_POSE_CELLS = 512
 MAX_PLACED_CELLS = 1 << 21  # cells times sizes times rolls
 MAX_REACH = 256  # pixels from a window's centre, in its octave
@@ -38,6 +41,7 @@ MAX_ANGLE = 18000
 
 def validate(model: Model) -> None:
     """Raises CascadecError, naming the first thing that is wrong."""
+    _check_counts(model)
     _check_pyramid(model)
     _check_window(model)
     _within("the number of sweeps", len(model.sweeps), 0, 64)
@@ -81,6 +85,17 @@ def _rising(what: str, values: Sequence[int], least: int, most: int) -> None:
         _within(f"one of the {what}", value, least, most)
 
 
+def _check_counts(model: Model) -> None:
+    """First, so that a file which is past a limit is refused at once."""
+    _within("the number of chains", len(model.chains), 0, MAX_BRANCHES)
+    _within("the number of branches", len(model.branches), 0, MAX_BRANCHES)
+    _within("the number of notes", len(model.notes), 0, MAX_NOTES)
+    chains = (*model.chains, model.pose.prepare if model.pose else ())
+    _within("the number of steps", sum(map(len, chains)), 0, MAX_STEPS)
+    others = sum(not isinstance(step, Node) for chain in chains for step in chain)
+    _within("the number of steps that are not nodes", others, 0, MAX_OTHER_STEPS)
+
+
 def _check_pyramid(model: Model) -> None:
     pyramid = model.pyramid
     _within("the prefilter", pyramid.prefilter, 0, 8)
@@ -119,8 +134,6 @@ def _pixels(model: Model, subunits: int) -> int:
 
 
 def _check_branches(model: Model, chain_sums: list[int]) -> None:
-    _within("the number of chains", len(model.chains), 0, MAX_BRANCHES)
-    _within("the number of branches", len(model.branches), 0, MAX_BRANCHES)
     _require(bool(model.branches or model.pose), "it has neither a detector nor pose")
     _require(bool(model.branches) == bool(model.sweeps), "sweeps and branches go together")
     for index, branch in enumerate(model.branches):

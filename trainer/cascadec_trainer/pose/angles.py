@@ -6,12 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.reference.pose import MIRRORED_SIGNS
+from cascadec_trainer.model.parts import MIRRORED_SIGNS
 
 Angles = NDArray[np.float64]  # [object, (yaw, pitch, roll)] in degrees, NaN where unknown
-
-AXES = ("yaw", "pitch", "roll")
-PER_DEGREE = 100  # a model's angles are in hundredths
 
 
 def box_angles(boxes: Iterable[Box]) -> Angles:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.learning.learner import Contest, Workshop
-from cascadec_trainer.model.parts import Node, Pose, PoseArray, PoseCell, Tree
+from cascadec_trainer.model.parts import PER_DEGREE, Node, Pose, PoseArray, PoseCell, Tree
 from cascadec_trainer.model.validation import MAX_ANGLE
-from cascadec_trainer.pose.angles import PER_DEGREE, Angles
+from cascadec_trainer.pose.angles import Angles
 from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.grid import Grid, Places
 from cascadec_trainer.pose.options import ArrayOptions
@@ -25,7 +25,6 @@ MOST_DEGREES = 120  # of a cell's pose
 _POSITIVES, _NEGATIVES = 4000, 8000  # that one cascade learns from, at most
 _DRAWN = 3000
 _CELLS_A_WORKER = 4  # between checkpoints
-_CLUSTER_BATCH = 64
 _MOST_GAIN = 256 * 64
 _FITTED = 20_000  # samples that the linear map is fitted on
 
@@ -49,7 +48,7 @@ def train_array(course: Course, grid: Grid, options: ArrayOptions) -> Pose:
             yield shop, *(joined([part]) for part in parts), *map(round, pose), options, rng
 
     cells = course.resume(PoseCell)
-    batch = _CLUSTER_BATCH if workers.cluster else _CELLS_A_WORKER * workers.count
+    batch = _CELLS_A_WORKER * max(workers.count, workers.cluster.threads if workers.cluster else 0)
     with course.progress.task("Pose array", len(filled)) as advance:
         advance(len(cells))
         for start in range(len(cells), len(filled), batch):

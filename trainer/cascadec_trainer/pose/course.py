@@ -25,10 +25,10 @@ class Course:
 
     def resume(self, kind: type[T]) -> list[T]:
         """The parts that an earlier run finished."""
-        saved = self.checkpoint.load("pose")
+        saved = self.checkpoint.load(self.checkpoint.name_for("pose"))
         parts = msgspec.msgpack.decode(saved["parts"].tobytes()) if saved else []
         return [msgspec.convert(part, kind) for part in parts]
 
     def keep(self, parts: list[T]) -> None:
         packed = np.frombuffer(msgspec.msgpack.encode(parts), np.uint8)
-        self.checkpoint.save("pose", {"parts": packed})
+        self.checkpoint.save(self.checkpoint.name_for("pose"), {"parts": packed})

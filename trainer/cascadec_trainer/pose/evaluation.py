@@ -12,8 +12,8 @@ from cascadec_trainer.evaluation import Found, evaluate
 from cascadec_trainer.evaluation.framing import as_squares, overlap
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.detection import Detection
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.pose.angles import AXES, PER_DEGREE, Angles, box_angles
+from cascadec_trainer.model.parts import AXES, PER_DEGREE, Model
+from cascadec_trainer.pose.angles import Angles, box_angles
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.workers import ALONE, Workers
 

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from cascadec_trainer.model.parts import Contrast, Model, Move, Pose, PoseTrees
-from cascadec_trainer.pose.angles import AXES, Angles, flipped, turned
+from cascadec_trainer.model.parts import AXES, Contrast, Model, Move, Pose, PoseTrees
+from cascadec_trainer.pose.angles import Angles, flipped, turned
 from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.recipe import Augmentation
 from cascadec_trainer.reference import window as w
@@ -127,8 +127,7 @@ def _as_detected(detector: Program, planes: Planes, windows: States, missed: flo
     """
     model = detector.model
     states = exits(detector, planes, windows)
-    lengths = [len(model.chains[branch.chain]) for branch in model.branches]
-    before = np.array([sum(lengths[i] for i in model.path(b)[:-1]) for b in range(len(lengths))])
+    before = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
     biases = np.array([branch.bias for branch in model.branches])
     branch, copy = states[:, w.BRANCH], states[:, w.ANCHOR]
     hit = np.isin(branch, model.leaves) & (states[:, w.ALIVE] == 1)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.features.pairs import pair_family
+from cascadec_trainer.features.pairs import pair_family, pair_pool
 from cascadec_trainer.model.parts import Cell, Contrast, Model, Plane, Pyramid, Sweep
 from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.recipe import Scan
@@ -66,13 +66,8 @@ def _framed(
     cells: list[Cell] = []
     pools = []
     for index, (plane, places) in enumerate(points.items()):
-        first, second = np.triu_indices(len(places), 1)
-        gaps = np.hypot(*(places[first] - places[second]).T)
-        most = recipe.apart * math.sqrt(window.width * window.height) * 1.5**plane.octave
-        near = gaps <= max(most, 1.5 * gaps.min())
-        taps = (len(cells) + np.column_stack([first, second])[near]).astype(np.int32)
-        weights = np.tile(np.array([1, -1], np.int32), (len(taps), 1))
-        pools.append(Candidates(taps, weights, family.pools[0].ladder))
+        apart = recipe.apart * math.sqrt(window.width * window.height) * 1.5**plane.octave
+        pools.append(pair_pool(places, len(cells), apart, slack=1.5))
         cells += [(index, x, y) for x, y in places.tolist()]
 
     # The family's contrast, on the nearest cells of the last plane.

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from cascadec_trainer.datasets import Item
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import replacing
-from cascadec_trainer.model.parts import Model, PoseArray
-from cascadec_trainer.pose.angles import PER_DEGREE, box_angles
+from cascadec_trainer.model.parts import PER_DEGREE, Model, PoseArray
+from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.pose.evaluation import PoseErrors, pixel_boxes, posed_boxes
 from cascadec_trainer.pose.grid import Grid
 from cascadec_trainer.reference import pose

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.learning.regression import Regression, boost_regression
-from cascadec_trainer.model.parts import Pose, PoseTrees, Tree
-from cascadec_trainer.pose.angles import PER_DEGREE
+from cascadec_trainer.model.parts import PER_DEGREE, Pose, PoseTrees, Tree
 from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.options import TreeOptions
 from cascadec_trainer.reference.kernel import kernel

@@ -1,7 +1,6 @@
 """Training pose, from a dataset to a model."""
 
 import math
-import tempfile
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,9 +11,9 @@ from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.learning.learner import Workshop
 from cascadec_trainer.learning.regression import Regression, learn_move
 from cascadec_trainer.model.geometry import box_sides
-from cascadec_trainer.model.parts import Model, PoseArray
+from cascadec_trainer.model.parts import AXES, PER_DEGREE, Model
 from cascadec_trainer.model.validation import MAX_ANGLE, validate
-from cascadec_trainer.pose.angles import AXES, PER_DEGREE, box_angles
+from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.pose.array import MOST_DEGREES, train_array
 from cascadec_trainer.pose.attaching import POSE_NOTE, attach_pose
 from cascadec_trainer.pose.course import Course
@@ -26,11 +25,10 @@ from cascadec_trainer.pose.regression import train_trees
 from cascadec_trainer.progress import Progress
 from cascadec_trainer.recipe import Augmentation, Recipe
 from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
-from cascadec_trainer.training.checkpoint import Checkpoint, fingerprint
+from cascadec_trainer.training.checkpoint import Checkpoint
 from cascadec_trainer.training.defaults import survey
-from cascadec_trainer.training.methods import BASE_MEMORY
-from cascadec_trainer.training.pipeline import Resources
-from cascadec_trainer.workers import Workers, start_workers
+from cascadec_trainer.training.resources import Need, Resources, open_workplace
+from cascadec_trainer.workers import Workers
 
 _STORED_SIDE = 84  # pixels that an object keeps, unless the detector's window needs more
 _MOVE_RULE = Regression(5, 100, 12_000, 0.5)
@@ -41,8 +39,8 @@ _BYTES_A_SAMPLE = 1600  # its cells twice, while they are joined, and its leaves
 
 def train_pose(
     data: Dataset,
-    recipe: PoseRecipe = PoseRecipe(),  # noqa: B008
-    resources: Resources = Resources(),  # noqa: B008
+    recipe: PoseRecipe = PoseRecipe(),
+    resources: Resources = Resources(),
     detector: Model | None = None,
     backgrounds: Sequence[Dataset] = (),
 ) -> Model:
@@ -56,21 +54,19 @@ def train_pose(
     _check_labels(data, found.labels, recipe)
     copies = recipe.samples or min(max(20 * found.count, 20_000), 200_000)
     recipe = replace(recipe, samples=copies)
-    _check_memory(recipe, copies * (HITS_A_COPY if detector else 1), resources.memory)
+    samples = copies * (HITS_A_COPY if detector else 1)
+    need = Need(samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count), "lower `samples`")
     largest = math.sqrt(math.prod(box_sides(detector.window, -1))) / 16 if detector else 0
     intake = Intake(found.labels, max(_STORED_SIDE, 1.75 * largest))
     others = [item for each in backgrounds for item in each.items]
     held = np.zeros(len(data.items) + len(others), np.bool_)
-    progress = Progress(resources.show_progress)
-    with (
-        tempfile.TemporaryFile() as scratch,
-        start_workers(resources.workers, resources.cluster) as workers,
-    ):
-        corpus = load_corpus(data.items, others, held, intake, scratch, workers, progress)
-        checkpoint = Checkpoint(
-            resources.checkpoints, fingerprint(corpus, (recipe, found, detector))
-        )
-        return learn_pose(corpus, found.aspect, recipe, detector, workers, checkpoint, progress)
+    with open_workplace(resources, need) as place:
+        workers, progress = place.workers, place.progress
+        corpus = load_corpus(data.items, others, held, intake, place.store, workers, progress)
+        place.make_room()
+        checkpoint = Checkpoint.of(resources.checkpoints, corpus, recipe, found, detector)
+        with place.admitted():
+            return _learn(corpus, found.aspect, recipe, detector, workers, checkpoint, progress)
 
 
 def _check_labels(data: Dataset, labels: tuple[str, ...], recipe: PoseRecipe) -> None:
@@ -89,16 +85,7 @@ def _check_labels(data: Dataset, labels: tuple[str, ...], recipe: PoseRecipe) ->
         )
 
 
-def _check_memory(recipe: PoseRecipe, samples: int, cap: int | None) -> None:
-    needed = BASE_MEMORY + samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count)
-    if cap is not None and needed > cap:
-        raise CascadecError(
-            f"pose needs about {needed >> 20} MiB, and the cap is {cap >> 20} MiB; "
-            "raise it, or lower `samples`"
-        )
-
-
-def learn_pose(
+def _learn(
     corpus: Corpus,
     aspect: float,
     recipe: PoseRecipe,
@@ -107,13 +94,12 @@ def learn_pose(
     checkpoint: Checkpoint,
     progress: Progress,
 ) -> Model:
-    """`train_pose` for images that are already decoded. The recipe must give `samples`."""
     assert recipe.samples is not None
     labels = object_angles(corpus)
     labels = labels[~np.isnan(labels[:, 0])]
     if not len(labels):
         raise CascadecError("every box with a yaw has its centre outside its image")
-    bare = bool(corpus.objects["bare"].mean() > 0.5)
+    bare = corpus.bare
     frame = detector_frame(recipe, detector, bare) if detector else free_frame(recipe, aspect, bare)
     # Where roll is not labelled, nothing says how a turn changes yaw and pitch.
     rules = recipe.augmentation or Augmentation(roll=3 if np.isnan(labels[:, 2]).all() else 12)
@@ -133,12 +119,7 @@ def learn_pose(
     else:
         pose = train_trees(course, recipe.trees)
 
-    estimator = pose.estimator
-    note = f"{POSE_NOTE}{', '.join(AXES[: len(pose.gains)])} from {len(labels):,} objects, by " + (
-        f"an array of {len(estimator.cells)} cascades"
-        if isinstance(estimator, PoseArray)
-        else f"{len(estimator.trees)} regression trees"
-    )
+    note = f"{POSE_NOTE}{', '.join(pose.axes)} from {len(labels):,} objects, by {pose.method}"
     pose = replace(pose, both_ways=recipe.both_ways)
     model = replace(frame.model, sweeps=(), pose=pose, notes=(note,))
     validate(model)

@@ -22,7 +22,7 @@ class Reference:
         self.program = flatten(model)
         self.pose_program = pose.flatten_pose(model, model.pose) if model.pose else None
 
-    def detect(self, image: Grey, search: Search = Search()) -> list[Detection]:  # noqa: B008
+    def detect(self, image: Grey, search: Search = Search()) -> list[Detection]:
         """A region is scanned as if it were the whole frame."""
         left, top, width, height = search.region or (0, 0, *image.shape[::-1])
         planes = build_planes(self.program, image[top : top + height, left : left + width])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import PLAIN_NORM, Model, Pose, PoseArray
+from cascadec_trainer.model.parts import MIRRORED_SIGNS, PLAIN_NORM, Model, Pose, PoseArray
 from cascadec_trainer.model.validation import MAX_ANGLE
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.planes import Planes
@@ -15,7 +15,6 @@ from cascadec_trainer.reference.scan import start_windows
 from cascadec_trainer.reference.window import States
 
 FULL_DEPTH = 256
-MIRRORED_SIGNS = np.array([-1, 1, -1])  # of yaw, pitch and roll
 
 
 @dataclass(frozen=True)

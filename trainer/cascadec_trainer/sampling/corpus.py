@@ -3,8 +3,8 @@
 import math
 import zlib
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from cascadec_trainer.datasets import Box, Item
 from cascadec_trainer.images import Grey
 from cascadec_trainer.progress import Progress
 from cascadec_trainer.sampling.store import PictureStore
+from cascadec_trainer.threads import in_order
 from cascadec_trainer.workers import Workers
 
 OBJECT = np.dtype(
@@ -35,10 +36,12 @@ UNKNOWN_LABEL = -1
 _CONTEXT = 1.3  # kept on each side of an object's centre, in lengths of its box
 _BARE_SHARE = 0.5  # of an image that a box covers, above which the image is a crop
 _LONGEST_SCENE = 4096
-_BATCH_A_THREAD = 16
+_MOST_READERS = 8  # threads; more only wait for the GIL
+_BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
+_BATCH = 1024  # objects that are packed into an array at a time
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Scene:
     picture: int
     height: int
@@ -58,6 +61,11 @@ class Corpus:
     objects: NDArray[np.void]
     scenes: tuple[Scene, ...]
     spare: int = 1  # scenes are this many times finer than the model scans them, for zooming in
+
+    @property
+    def bare(self) -> bool:
+        """Whether most objects are cut out tightly."""
+        return bool(self.objects["bare"].mean() > 0.5)
 
 
 @dataclass(frozen=True)
@@ -87,36 +95,38 @@ def load_corpus(
     backgrounds: Sequence[Item],
     held: NDArray[np.bool_],
     intake: Intake,
-    scratch: BinaryIO,
+    store: PictureStore,
     workers: Workers,
     progress: Progress,
     sources: Sequence[int] = (),
 ) -> Corpus:
     """`held` and `sources` have an entry for each labelled item, and then for each background."""
     items = [*labelled, *backgrounds]
-    store = PictureStore(scratch)
     objects: list[NDArray[np.void]] = []
+    rows: list[tuple[object, ...]] = []
     scenes = []
 
     def decode(index: int) -> tuple[list[_Cutout], _Backdrop | None]:
-        return _take(items[index], index < len(labelled), intake)
+        with ExitStack() as room:
 
-    batch = _BATCH_A_THREAD * workers.count
+            def admit(pixels: int) -> None:
+                room.enter_context(workers.memory.taken(_BYTES_A_PIXEL * pixels, "reading it"))
+
+            return _take(items[index].load(admit), items[index], index < len(labelled), intake)
+
+    decoded = in_order(decode, range(len(items)), min(workers.count, _MOST_READERS))
     with progress.task("Reading images", len(items)) as advance:
-        for start in range(0, len(items), batch):
-            indices = range(start, min(start + batch, len(items)))
-            rows = []
-            for i, (cutouts, scene) in zip(indices, workers.threads(decode, indices), strict=True):
-                rows += [(store.add(pixels), i, *row, held[i]) for pixels, row in cutouts]
-                if scene:
-                    source = sources[i] if sources else 0
-                    height, width = scene[0].shape
-                    scenes.append(
-                        Scene(store.add(scene[0]), height, width, scene[1], held[i], source)
-                    )
-                    store.digest.update(scene[1].tobytes() + b"%d %d" % (held[i], source))
-            objects.append(np.array(rows, OBJECT))
-            advance(len(indices))
+        for i, (cutouts, backdrop) in enumerate(decoded):
+            rows += [(store.add(pixels), i, *row, held[i]) for pixels, row in cutouts]
+            if backdrop:
+                (pixels, boxes), source = backdrop, sources[i] if sources else 0
+                height, width = pixels.shape
+                scenes.append(Scene(store.add(pixels), height, width, boxes, held[i], source))
+                store.digest.update(boxes.tobytes() + b"%d %d" % (held[i], source))
+            if len(rows) >= _BATCH or i == len(items) - 1:
+                objects.append(np.array(rows, OBJECT))
+                rows = []
+            advance(1)
     table = np.concatenate(objects)
     store.digest.update(table.tobytes())
     return Corpus(store, table, tuple(scenes), intake.spare)
@@ -126,8 +136,9 @@ _Cutout = tuple[Grey, tuple[float, ...]]
 _Backdrop = tuple[Grey, NDArray[np.float64]]
 
 
-def _take(item: Item, labelled: bool, intake: Intake) -> tuple[list[_Cutout], _Backdrop | None]:
-    image = item.load()
+def _take(
+    image: Grey, item: Item, labelled: bool, intake: Intake
+) -> tuple[list[_Cutout], _Backdrop | None]:
     height, width = image.shape
     # In a background, a box with no label may well be the object.
     boxes = [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.model.parts import Model, Tree
+from cascadec_trainer.model.parts import Model, Pyramid, Tree
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.planes import Planes
 from cascadec_trainer.reference.program import WIDE, Program, Tables, encode_trees
@@ -40,14 +40,14 @@ class Samples:
 _SMALL = [field.name for field in fields(Samples) if field.name != "cells"]
 
 
-def cell_type(model: Model) -> type[np.uint8] | type[np.uint32]:
-    narrow = all(plane.kind == "pixels" and not plane.bilinear for plane in model.pyramid.planes)
+def cell_type(pyramid: Pyramid) -> type[np.uint8] | type[np.uint32]:
+    narrow = all(plane.kind == "pixels" and not plane.bilinear for plane in pyramid.planes)
     return np.uint8 if narrow else np.uint32
 
 
 def read_samples(program: Program, planes: Planes, states: States) -> Samples:
     count = len(states)
-    cells = np.empty((count, len(program.model.window.cells)), cell_type(program.model))
+    cells = np.empty((count, len(program.model.window.cells)), cell_type(program.model.pyramid))
     w.read_cells(program.tables, planes, states, cells)
     return Samples(
         cells,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_trainer.images import Grey
 from cascadec_trainer.model.parts import Window
 from cascadec_trainer.recipe import Augmentation
 from cascadec_trainer.sampling.augmentation import (
@@ -20,6 +21,7 @@ WIDTH, HEIGHT = 640, 512
 _ZOOMS = (0.65, 2.4)
 _QUARTERS = np.array([0, 0, 0, 0, 90, 180, 270])
 _LEAST_TILE = 24
+_LARGEST_WHOLE = 4 * WIDTH * HEIGHT  # pixels of a scene that is handed to the painter whole
 _NO_BOXES = np.empty((0, 6))
 
 
@@ -78,13 +80,29 @@ def packed_scenes(
     strokes = lit_strokes(rng, count, rules or Augmentation(faint=0, lighting=0))
     strokes["rect"], strokes["warp"][:, :, :2] = rects, backward
     strokes["warp"][:, :, 2] = -np.einsum("nij,nj->ni", backward, shifts)
-    pictures = tuple(pool.corpus.store[scene.picture] for scene in scenes)
+    pictures = tuple(
+        _shown_part(pool.corpus, scene, stroke)
+        for scene, stroke in zip(scenes, strokes, strict=True)
+    )
     boxes = [
         _moved(scene.boxes, forward[i], shifts[i], rects[i, 2:], rects[i, :2])
         for i, scene in enumerate(scenes)
         if len(scene.boxes)
     ]
     return Scenery(Sheet(*size, pictures, strokes), np.vstack([_NO_BOXES, *boxes]))
+
+
+def _shown_part(corpus: Corpus, scene: Scene, stroke: np.void) -> Grey:
+    """A large scene is cut down to what its stroke reads, and the stroke is shifted to match."""
+    if scene.area <= _LARGEST_WHOLE:
+        return corpus.store[scene.picture]
+    (width, height), warp = stroke["rect"][2:], stroke["warp"]
+    corners = warp @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]]
+    limits = np.array([scene.width, scene.height])
+    left, top = np.clip(corners.min(axis=1) - 2, 0, limits - 2).astype(np.int64).clip(0)
+    right, bottom = np.clip(corners.max(axis=1) + 3, 2, limits).astype(np.int64)
+    warp[:, 2] -= left, top
+    return corpus.store.rows(scene.picture, top, bottom)[:, left:right].copy()
 
 
 def _shelve(extents: list[list[int]], size: tuple[int, int]) -> NDArray[np.int64]:

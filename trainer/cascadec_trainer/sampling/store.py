@@ -1,8 +1,11 @@
 """Decoded pictures in a scratch file, so that memory does not grow with the data."""
 
 import hashlib
+import tempfile
 import threading
 from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 import numpy as np
@@ -24,6 +27,7 @@ class PictureStore:
         try:
             self._file.seek(self._end)
             self._file.write(data)
+            self._file.flush()
         except OSError as error:
             raise CascadecError(
                 f"cannot write decoded images to the temporary folder (TMPDIR): {error.strerror}"
@@ -34,8 +38,21 @@ class PictureStore:
         return len(self._index) // 3 - 1
 
     def __getitem__(self, index: int) -> Grey:
-        start, height, width = self._index[3 * index : 3 * index + 3]
+        return self.rows(index, 0, self._index[3 * index + 1])
+
+    def rows(self, index: int, top: int, bottom: int) -> Grey:
+        start, _, width = self._index[3 * index : 3 * index + 3]
         with self._lock:
-            self._file.seek(start)
-            data = self._file.read(height * width)
-        return np.frombuffer(data, np.uint8).reshape(height, width)
+            self._file.seek(start + top * width)
+            data = self._file.read((bottom - top) * width)
+        return np.frombuffer(data, np.uint8).reshape(-1, width)
+
+
+@contextmanager
+def open_store() -> Iterator[PictureStore]:
+    scratch = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        yield PictureStore(scratch)
+    finally:
+        with suppress(OSError):  # on a full disk, closing tries the failed write again
+            scratch.close()

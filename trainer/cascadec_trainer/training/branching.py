@@ -1,6 +1,7 @@
 """Training a cascade tree: a pilot cascade for each view, merging, and retraining from the root."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
@@ -11,10 +12,20 @@ from cascadec_trainer.learning.merging import Fork, Passes, merge
 from cascadec_trainer.model.parts import Branch, Chain, Model, Node
 from cascadec_trainer.sampling.sampler import Selection
 from cascadec_trainer.sampling.samples import Samples, joined, outputs
-from cascadec_trainer.training.chains import Grower, Grown, describe
+from cascadec_trainer.training.chains import Grower, describe
+from cascadec_trainer.training.nodes import Grown
 from cascadec_trainer.training.views import View
 
 _COMPARED = 2000  # samples of each view on which similarity is measured
+
+
+@dataclass(frozen=True)
+class _Limb:
+    """A fork that has been grown. A child that is None is the mirror image of an earlier one."""
+
+    fork: Fork
+    grown: Grown
+    children: tuple["_Limb | None", ...]
 
 
 @dataclass
@@ -33,10 +44,15 @@ class TreeTrainer:
     nodes: int
     pilot_nodes: int
 
-    def train(self, strength: float) -> Model:
-        """The tree at λ = `strength`, with no biases or default threshold yet."""
+    def train(self, strengths: Sequence[float]) -> list[Model]:
+        """The tree at each λ, with no biases or default threshold yet."""
+        shapes = [(f"λ {strength:g}, ", self.shape(strength)) for strength in strengths]
+        roots = self.grower.place.workers.side_by_side(lambda s: self._grow(*s, Grown()), shapes)
+        return [self._model(root) for root in roots]
+
+    def _model(self, root: _Limb) -> Model:
         draft = _Draft()
-        self._grow(self.shape(strength), Grown(), -1, f"λ {strength:g}, ", draft)
+        self._add(root, 0, -1, draft)
         names = list(dict.fromkeys(self._view_name(views) for views in draft.leaves.values()))
         for leaf, views in draft.leaves.items():
             label, view = self.views[min(views)].label, names.index(self._view_name(views))
@@ -75,16 +91,19 @@ class TreeTrainer:
             sampler.positives(opening, view.selection, _COMPARED, (grower.seed, index))
             for index, view in enumerate(self.views)
         ]
-        samples, passes = joined(parts), []
-        for index in range(len(self.views)):
-            only = frozenset([index])
-            pilot = self._aimed(grower, only).grow(
+        samples = joined(parts)
+
+        def pilot(view: int) -> Passes:
+            only = frozenset([view])
+            grown = self._aimed(grower, only).grow(
                 f"pilot, {self._name(only)}", Grown(), self._selection(only), self.pilot_nodes
             )
-            passes.append(_passes(sampler.frame, pilot.steps, samples, self.pilot_nodes))
+            return _passes(sampler.frame, grown.steps, samples, self.pilot_nodes)
+
+        passes = grower.place.workers.side_by_side(pilot, range(len(self.views)))
         return passes, np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
-    def _grow(self, fork: Fork, start: Grown, parent: int, prefix: str, draft: _Draft) -> None:
+    def _grow(self, prefix: str, fork: Fork, start: Grown) -> _Limb:
         # Leaves go on until the false-positive goal holds again, whatever the trunk let through.
         nodes = min(fork.depth, self.nodes - 1) if fork.children else self.nodes
         name = (prefix if len(self.views) > 1 else "") + self._name(fork.views)
@@ -92,20 +111,30 @@ class TreeTrainer:
         grown = start
         if nodes > start.nodes:
             grown = grower.grow(name, start, self._selection(fork.views), nodes)
-        branch = len(draft.branches)
+
+        def child(index: int) -> _Limb | None:
+            twin = self._mirrored(fork.children[index].views)
+            if any(earlier.views == twin for earlier in fork.children[:index]):
+                return None
+            return self._grow(prefix, fork.children[index], grown)
+
+        children = grower.place.workers.side_by_side(child, range(len(fork.children)))
+        return _Limb(fork, grown, tuple(children))
+
+    def _add(self, limb: _Limb, steps_above: int, parent: int, draft: _Draft) -> None:
+        fork, branch = limb.fork, len(draft.branches)
         draft.branches.append(Branch(len(draft.chains), parent))
-        draft.chains.append(grown.steps[len(start.steps) :])
+        draft.chains.append(limb.grown.steps[steps_above:])
         if not fork.children:
             draft.leaves[branch] = fork.views
-            draft.notes.append(f"{self._name(fork.views)}: {describe(grown)}")
-
+            draft.notes.append(f"{self._name(fork.views)}: {describe(limb.grown)}")
         subtrees: dict[frozenset[int], range] = {}
-        for child in fork.children:
+        for child, grown in zip(fork.children, limb.children, strict=True):
             first = len(draft.branches)
-            if twin := subtrees.get(self._mirrored(child.views)):
-                self._reflect(twin, draft)
+            if grown is None:
+                self._reflect(subtrees[self._mirrored(child.views)], draft)
             else:
-                self._grow(child, grown, branch, prefix, draft)
+                self._add(grown, len(limb.grown.steps), branch, draft)
             subtrees[child.views] = range(first, len(draft.branches))
 
     def _reflect(self, subtree: range, draft: _Draft) -> None:

@@ -15,7 +15,8 @@ from cascadec_trainer.model.parts import Model, Node
 from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.sampling.painting import paint
 from cascadec_trainer.sampling.scenery import ScenePool, packed_scenes
-from cascadec_trainer.training.pipeline import Session, Trained, prepare_session
+from cascadec_trainer.training.calibration import Trained
+from cascadec_trainer.training.pipeline import Session, prepare_session
 
 _FRAMES = 12
 _MOST_HURRY = 8
@@ -53,7 +54,7 @@ def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
         trained = _cropped(hasty, hasty.train(), budget)
         least = min(least, cost(trained))
         if least <= budget.instructions:
-            return _noted(trained, f"{least:,.0f} instructions a frame took a hastier recipe")
+            return trained.noted(f"{least:,.0f} instructions a frame took a hastier recipe")
     raise CascadecError(
         f"no model fits {budget.instructions:,.0f} instructions a frame; the least was "
         f"{least:,.0f}. A smaller frame or a larger --min-size costs less"
@@ -90,11 +91,7 @@ def _cropped(session: Session, trained: Trained, budget: Budget) -> Trained:
     if depth == 0:
         raise CascadecError(f"no model fits {budget.flash:,} bytes; the least is {size(1):,}")
     cropped = session.calibrated(crop(trained.model, depth))
-    return _noted(cropped, f"cropped to {depth} nodes to fit {budget.flash:,} bytes of flash")
-
-
-def _noted(trained: Trained, note: str) -> Trained:
-    return Trained(replace(trained.model, notes=(*trained.model.notes, note)), trained.validation)
+    return cropped.noted(f"cropped to {depth} nodes to fit {budget.flash:,} bytes of flash")
 
 
 def _frames(session: Session, size: tuple[int, int]) -> list[Grey]:

@@ -31,6 +31,7 @@ from cascadec_trainer.sampling.scenery import ScenePool, close_ups
 PHOTO_PIXELS = 150_000  # smaller scenes add up to photos of this area
 _MOST_PIXELS = 150_000_000  # of scenes that are scanned
 _CLOSE_UP_SHEETS = 24
+_BYTES_A_PIXEL = 16  # of the deepest pyramid, or of two integral images
 _TRUSTED_HITS = 3  # false hits that a threshold must rest on
 
 
@@ -54,10 +55,18 @@ class Trial:
 @dataclass(frozen=True)
 class Validation:
     trials: list[Trial]
-    truth: list[list[Box]]
     found: list[list[Found]]
     curve: Curve
     photos: float  # how many photos the scenes among the trials amount to
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model  # for scenes as the corpus holds them; `Session.finish` gives the user's
+    validation: Validation  # whose images can be loaded while the session is open
+
+    def noted(self, *notes: str) -> "Trained":
+        return Trained(replace(self.model, notes=(*self.model.notes, *notes)), self.validation)
 
 
 def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
@@ -86,24 +95,22 @@ def _as_scanned(corpus: Corpus, picture: int) -> Grey:
     return corpus.store[picture] if corpus.spare == 1 else blur(corpus.store[picture], True)
 
 
-def calibrate(
-    model: Model, sampler: Sampler, false_hits: float, seed: int
-) -> tuple[Model, Validation]:
+def calibrate(model: Model, sampler: Sampler, false_hits: float, seed: int) -> Trained:
     """The model with a default threshold that lets through `false_hits` a photo."""
     trials, photos = held_out_trials(sampler, seed)
     allowed = false_hits * photos
     model = _biased(model, {leaf: -last_threshold(model, leaf) for leaf in model.leaves})
     if len(model.leaves) > 1:
+        # Biases decide which hits a crowded image keeps, so the trials are scanned again after.
         model = _levelled(model, trials, _hits(model, trials, sampler), allowed)
 
-    truth = [trial.truth for trial in trials]
     found = [
         _detections(model, hits, trial)
         for hits, trial in zip(_hits(model, trials, sampler), trials, strict=True)
     ]
-    curve = evaluate(truth, found)
-    validation = Validation(trials, truth, found, curve, photos)
-    return replace(model, threshold=_threshold(curve, allowed)), validation
+    curve = evaluate([trial.truth for trial in trials], found)
+    validation = Validation(trials, found, curve, photos)
+    return Trained(replace(model, threshold=_threshold(curve, allowed)), validation)
 
 
 def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
@@ -111,10 +118,11 @@ def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
 
     def scan(trial: Trial) -> States:
         image = trial.load()
-        planes = build_planes(reference.program, image)
         # A sheet of crops is far more crowded than a photo, so it gets room for all its hits.
         room = MAX_HITS if trial.staged else None
-        return reference.hits(planes, image.shape[1], image.shape[0], Search(), room)
+        with sampler.workers.memory.taken(_BYTES_A_PIXEL * image.size, "scanning a scene"):
+            planes = build_planes(reference.program, image)
+            return reference.hits(planes, image.shape[1], image.shape[0], Search(), room)
 
     return sampler.workers.threads(scan, trials)
 

@@ -1,11 +1,10 @@
 """Checkpoints: a folder with the latest state of each piece of work, for one data and recipe."""
 
 import hashlib
-import time
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,57 +12,52 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.files import replacing
+from cascadec_trainer.files import DRAFTS, replacing
 from cascadec_trainer.sampling.corpus import Corpus
+from cascadec_trainer.version import code_digest
 
 Arrays = Mapping[str, NDArray[Any]]
 
+_DIGITS = 32
 _SUFFIX = ".state"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Checkpoint:
-    """With no folder it keeps nothing. State from another fingerprint is never read."""
+    """With no folder it keeps nothing."""
 
-    folder: Path | None = None
-    fingerprint: str = ""
-    interval: float = 30.0  # seconds between saves of unfinished work
-    _saved: float = field(default_factory=time.monotonic)
+    folder: Path | None
+    fingerprint: bytes
 
-    @property
-    def due(self) -> bool:
-        return self.folder is not None and time.monotonic() - self._saved >= self.interval
+    @classmethod
+    def of(cls, folder: Path | None, corpus: Corpus, *options: object) -> "Checkpoint":
+        """It never reads what was saved for other pixels, boxes or options, or by other code."""
+        inputs = corpus.store.digest.digest() + msgspec.msgpack.encode(options)
+        return cls(folder, hashlib.blake2b(inputs + code_digest()).digest())
+
+    def name_for(self, *work: object) -> str:
+        """The name under which to keep the piece of work that these values describe."""
+        digest = hashlib.blake2b(self.fingerprint + msgspec.msgpack.encode(work))
+        return digest.hexdigest()[:_DIGITS] + _SUFFIX
 
     def load(self, name: str) -> Arrays | None:
         if self.folder is None:
             return None
         try:
-            with np.load(self._path(self.folder, name)) as archive:
+            with np.load(self.folder / name) as archive:
                 return dict(archive)
         except (OSError, ValueError, EOFError, zipfile.BadZipFile):
             return None  # missing or damaged: doing the work again gives the same result
 
     def save(self, name: str, arrays: Arrays) -> None:
         if self.folder is not None:
-            with replacing(self._path(self.folder, name)) as file:
-                np.savez(file, allow_pickle=False, **arrays)
-            self._saved = time.monotonic()
-
-    def _path(self, folder: Path, name: str) -> Path:
-        return folder / f"{self.fingerprint}-{name}{_SUFFIX}"
-
-
-def fingerprint(corpus: Corpus, options: object) -> str:
-    """Covers the trainer's code too, since another version would not go on in the same way."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    code = hashlib.blake2b(b"".join(path.read_bytes() for path in sources)).digest()
-    inputs = corpus.store.digest.digest() + msgspec.msgpack.encode(options)
-    return hashlib.blake2b(inputs + code).hexdigest()[:24]
+            with replacing(self.folder / name) as file:
+                np.savez(file, **arrays)  # type: ignore[arg-type]
 
 
 def discard_checkpoints(folder: Path) -> None:
     """Removes what training wrote there, and the folder if nothing else is in it."""
-    for path in [*folder.glob(f"*{_SUFFIX}"), *folder.glob(".cascadec-*.tmp")]:
-        path.unlink()
+    for path in [*folder.glob("[0-9a-f]" * _DIGITS + _SUFFIX), *folder.glob(DRAFTS)]:
+        path.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()

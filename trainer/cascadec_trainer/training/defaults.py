@@ -11,7 +11,6 @@ from cascadec_trainer.datasets import Box, Dataset
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.parts import Grouping
 from cascadec_trainer.recipe import Augmentation, Recipe, Scan
-from cascadec_trainer.sampling.corpus import Corpus
 
 _LEAST_SIZE = 16
 _MOST_ASPECT = 12
@@ -103,13 +102,15 @@ class Effort:
     cull: float
 
 
-def effort(recipe: Recipe, corpus: Corpus) -> Effort:
-    """Few objects get shallow trees, which cannot learn them by heart."""
-    count, soft = len(corpus.objects), recipe.learner == "boost"
+def choose_effort(recipe: Recipe, count: int, pixels: int) -> Effort:
+    """For `count` objects, and scenes of so many pixels in all.
+
+    Few objects get shallow trees, which cannot learn them by heart.
+    """
+    soft = recipe.learner == "boost"
     many = count >= 5000 and recipe.features == "jet"  # the others' samples are far larger
     nodes = recipe.nodes or ((400 if many else 300) if soft else 20)
     deepest = 6 if many else 5 if count >= 1500 else 4
-    pixels = sum(scene.area for scene in corpus.scenes)
     return Effort(
         nodes=nodes,
         pilot_nodes=min(nodes, recipe.pilot_nodes or (32 if soft else 8)),

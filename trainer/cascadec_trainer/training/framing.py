@@ -18,6 +18,11 @@ def box_subunits(aspect: float) -> tuple[int, int]:
     return round(side * math.sqrt(aspect)), round(side / math.sqrt(aspect))
 
 
+def first_octave(scan: Scan, least: float) -> int:
+    """The lowest octave that is scanned for objects of `least` pixels and up."""
+    return max(0, math.floor(math.log2(1.02 * least / scan.resolution)))
+
+
 def frame_model(scan: Scan, family: Family, aspect: float, least: float, most: float) -> Model:
     """A model with no chains yet, whose sweeps find objects from `least` to `most` pixels."""
     sides = [scan.resolution * 2 ** (rung / scan.rungs) for rung in range(scan.rungs + 1)]
@@ -33,7 +38,7 @@ def frame_model(scan: Scan, family: Family, aspect: float, least: float, most: f
         round(256 * scan.overhang),
     )
     reach = 2 ** (0.5 / scan.sweeps) / 1.02
-    first = max(0, math.floor(math.log2(1.02 * least / scan.resolution)))
+    first = first_octave(scan, least)
     narrow = min(aspect, 1 / aspect) ** 0.25  # a thin object is easier to step over
     shares, sweeps = (scan.step, *scan.upper_steps), []
     for band in range(scan.sweeps):

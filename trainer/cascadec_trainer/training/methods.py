@@ -11,15 +11,14 @@ from cascadec_trainer.learning import adaboost, direct
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.learning.learner import Learner
 from cascadec_trainer.learning.stumps import CACHE_BYTES, StumpCascade
-from cascadec_trainer.model.parts import Model, Step, Variance
+from cascadec_trainer.model.parts import Step, Variance
 from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.sampling.samples import cell_type
-from cascadec_trainer.training.chains import Schedule
-from cascadec_trainer.training.defaults import Effort
+from cascadec_trainer.training.defaults import Effort, Survey, choose_effort
 from cascadec_trainer.training.framing import box_subunits
+from cascadec_trainer.training.nodes import Schedule
+from cascadec_trainer.training.resources import Need
 
-BASE_MEMORY = 600 << 20  # Python, numba and the sheets being painted
-_BYTES_A_RECORD = 1700
 _BYTES_A_SAMPLE = 200  # besides its cells
 _MOST_HAAR_SIDE = 40  # pixels of an octave's least size; larger boxes could overflow 32 bits
 _STUMP_LEARNERS = {
@@ -60,17 +59,7 @@ def choose_learner(recipe: Recipe, effort: Effort) -> Learner:
     )
 
 
-def make_schedule(
-    recipe: Recipe,
-    effort: Effort,
-    family: Family,
-    frame: Model,
-    memory: int | None,
-    records: int,
-) -> Schedule:
-    """`records` counts the objects and scenes, whose annotations stay in memory."""
-    cache = 0 if recipe.learner == "boost" else CACHE_BYTES
-    _check_memory(effort, frame, memory, cache + _BYTES_A_RECORD * records)
+def make_schedule(recipe: Recipe, effort: Effort, family: Family) -> Schedule:
     normalisers: dict[int, tuple[Step, ...]] = {0: family.opening}
     moves = {}
     if recipe.learner == "boost":
@@ -85,12 +74,12 @@ def make_schedule(
     return Schedule(*sizes, recipe.false_goal, moves, normalisers)
 
 
-def _check_memory(effort: Effort, frame: Model, cap: int | None, other: int) -> None:
-    """Samples are all that is large, and are held twice while new ones are joined."""
-    each = len(frame.window.cells) * cell_type(frame)().itemsize + _BYTES_A_SAMPLE
-    needed = BASE_MEMORY + other + 2 * each * (effort.positives + effort.negatives)
-    if cap is not None and needed > cap:
-        raise CascadecError(
-            f"training needs about {needed >> 20} MiB, over the cap of {cap >> 20} MiB; "
-            "raise the cap, or lower `positives` and `negatives`"
-        )
+def chain_need(recipe: Recipe, found: Survey, afar: bool) -> Need:
+    """What growing one chain takes. Samples are held twice while new ones are joined."""
+    family = choose_family(recipe, found.aspect, bare=False)
+    planned = choose_effort(recipe, found.count, pixels=0)
+    each = len(family.cells) * cell_type(family.pyramid)().itemsize + _BYTES_A_SAMPLE
+    copies = 2 + afar  # and once more while they are sent
+    cache = 0 if recipe.learner == "boost" else CACHE_BYTES
+    size = cache + copies * each * (planned.positives + planned.negatives)
+    return Need(size, "lower `positives` and `negatives`")

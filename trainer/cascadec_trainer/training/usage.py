@@ -18,6 +18,7 @@ from cascadec_trainer.reference.scan import anchors, exits
 class Usage:
     windows: int
     entering: list[NDArray[np.int64]]  # [branch][step]; one more entry counts those that passed
+    features_a_window: float
 
 
 def measure_usage(model: Model, images: Iterable[Grey]) -> Usage:
@@ -32,19 +33,15 @@ def measure_usage(model: Model, images: Iterable[Grey]) -> Usage:
             left += np.bincount(states[:, w.BRANCH] * longest + states[:, w.DEPTH], None, len(left))
     entering = left.reshape(-1, longest)[:, ::-1].cumsum(axis=1)[:, ::-1]
     lengths = [len(model.chains[branch.chain]) + 1 for branch in model.branches]
-    return Usage(windows, [row[:length] for row, length in zip(entering, lengths, strict=True)])
+    rows = [row[:length] for row, length in zip(entering, lengths, strict=True)]
+    features = sum(
+        features_of(step) * int(count)
+        for branch, row in zip(model.branches, rows, strict=True)
+        for step, count in zip(model.chains[branch.chain], row, strict=False)
+    )
+    return Usage(windows, rows, features / max(1, windows))
 
 
 def features_of(step: Step) -> int:
     """How many features a window's way through the step's trees evaluates."""
     return sum(tree.depth for tree in step.trees) if isinstance(step, Node | Move) else 0
-
-
-def features_a_window(model: Model, images: Iterable[Grey]) -> float:
-    usage = measure_usage(model, images)
-    total = sum(
-        features_of(step) * int(count)
-        for branch, entering in zip(model.branches, usage.entering, strict=True)
-        for step, count in zip(model.chains[branch.chain], entering, strict=False)
-    )
-    return total / max(1, usage.windows)

@@ -22,7 +22,7 @@ def in_order(work: Callable[[A], R], parts: Iterable[A], workers: int | None) ->
     try:
         for part in parts:
             waiting.append(pool.submit(work, part))
-            if len(waiting) > 4 * count:
+            if len(waiting) > 2 * count:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -1,0 +1,67 @@
+"""How training runs: its threads, its cluster and its memory. None of it changes the model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import joblib
+
+from cascadec_trainer.memory import Memory
+from cascadec_trainer.progress import Progress
+from cascadec_trainer.sampling.store import PictureStore, open_store
+from cascadec_trainer.workers import Workers, start_workers
+
+_PYTHON_BYTES = 130 << 20  # with our imports
+_NUMBA_BYTES = 230 << 20  # when it has to compile every kernel
+_THREAD_BYTES = 60 << 20  # the sheets that it paints and scans
+_DECODING_BYTES = 100 << 20  # images that wait to be stored
+
+
+@dataclass(frozen=True)
+class Resources:
+    workers: int | None = None
+    cluster: str | None = None
+    memory: int | None = None  # bytes, of the whole process
+    checkpoints: Path | None = None
+    show_progress: bool = False
+
+
+@dataclass(frozen=True)
+class Need:
+    """The memory of the largest piece of work, and how to ask for less."""
+
+    size: int
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Workplace:
+    store: PictureStore
+    workers: Workers
+    progress: Progress
+    need: Need
+
+    def make_room(self) -> None:
+        """Call once the images are read: from here on, work is admitted by what is left."""
+        self.workers.memory.measure(_NUMBA_BYTES + self.workers.count * _THREAD_BYTES)
+
+    @contextmanager
+    def admitted(self) -> Iterator[None]:
+        """Waits for a thread, and for the memory of one piece of work."""
+        workers, need = self.workers, self.need
+        with workers.memory.taken(need.size, "training", need.remedy), workers.turn():
+            yield
+
+
+@contextmanager
+def open_workplace(resources: Resources, need: Need) -> Iterator[Workplace]:
+    """Refuses at once a cap that cannot hold. Under one that can, it may start fewer threads."""
+    memory, threads = Memory(resources.memory), resources.workers or joblib.cpu_count()
+    least = _PYTHON_BYTES + _NUMBA_BYTES + _THREAD_BYTES + need.size
+    memory.require(least, "training", need.remedy)
+    if memory.cap is not None:  # half of what is spare; the rest is for the data
+        threads = min(threads, 1 + (memory.cap - least) // 2 // _THREAD_BYTES)
+    memory.measure(_DECODING_BYTES)
+    with open_store() as store, start_workers(threads, resources.cluster, memory) as workers:
+        yield Workplace(store, workers, Progress(resources.show_progress), need)
