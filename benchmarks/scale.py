@@ -1,48 +1,53 @@
-"""Training's time and peak memory when the stock training set is read several times over.
-
-python benchmarks/scale.py --data DIR --copies 10 --memory 2048
-"""
+"""The time and peak memory of `cascadec train`, on the stock training set several times over."""
 
 import argparse
 import resource
+import shutil
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
-
-from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
-from cascadec_trainer.recipe import Recipe, read_options
-from cascadec_trainer.training.pipeline import open_session
-from cascadec_trainer.training.resources import Resources
 
 RECIPE = Path(__file__).parents[1] / "examples" / "faces" / "face.toml"
 
 
-def copied(read: Callable[[Path], Dataset], path: Path, copies: int) -> Dataset:
-    readings = [read(path) for _ in range(copies)]
-    return replace(readings[0], items=tuple(item for each in readings for item in each.items))
+def write_copies(data: Path, folder: Path, copies: int) -> list[str | Path]:
+    """The arguments for a dataset whose copies are links, so that each is decoded anew."""
+    header, *rows = (data / "faces" / "train.csv").read_text("utf-8").splitlines()
+    lines, backgrounds = [header], []
+    for copy in range(copies):
+        (folder / str(copy)).symlink_to(data.resolve() / "faces")
+        lines += (f"{copy}/{row}" for row in rows)
+    for name in ("backgrounds", "scenes"):
+        for copy in range(copies):
+            shutil.copytree(data / name, folder / name / str(copy), copy_function=_link)
+        backgrounds += ["--backgrounds", folder / name]
+    (folder / "faces.csv").write_text("\n".join(lines), "utf-8")
+    return [folder / "faces.csv", *backgrounds]
+
+
+def _link(source: str, link: str) -> None:
+    Path(link).symlink_to(Path(source).resolve())
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--copies", type=int, default=1, help="each is decoded and stored anew")
-    parser.add_argument("--memory", type=int, required=True, help="the cap, in MiB")
-    parser.add_argument("--nodes", type=int, help="fewer than the recipe's, for a shorter run")
+    parser.add_argument("--copies", type=int, default=1)
+    parser.add_argument("--memory", required=True, help="the cap, such as 1280M")
     args = parser.parse_args()
 
-    start = time.perf_counter()
-    faces = copied(read_dataset, args.data / "faces" / "train.csv", args.copies)
-    folders = (args.data / "backgrounds", args.data / "scenes")
-    backgrounds = [copied(read_backgrounds, folder, args.copies) for folder in folders]
-    recipe = read_options(Recipe, RECIPE, nodes=args.nodes)
-    with open_session(faces, backgrounds, recipe, Resources(memory=args.memory << 20)) as session:
-        loaded = time.perf_counter()
-        session.train()
+    with tempfile.TemporaryDirectory() as name:
+        command = [sys.executable, "-m", "cascadec", "train", "--config", RECIPE]
+        command += [*write_copies(args.data, Path(name), args.copies), "--memory", args.memory]
+        start = time.perf_counter()
+        if status := subprocess.run([*command, "-o", Path(name, "model")]).returncode:
+            sys.exit(status)
+        seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(
-        f"{len(faces.items):,} faces and {sum(len(each.items) for each in backgrounds):,} scenes: "
-        f"reading {loaded - start:.0f} s, learning {time.perf_counter() - loaded:.0f} s, "
-        f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10:,} MiB"
+        f"{seconds:.0f} s on the clock, {usage.ru_utime + usage.ru_stime:.0f} s of CPU, "
+        f"peak {usage.ru_maxrss >> 10:,} MiB"
     )
 
 

@@ -1,7 +1,9 @@
 """How recall varies: with a face's group, yaw and size, and with the image's contrast."""
 
+import runpy
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from common import Labelled, arguments, curve, finder, print_table
@@ -11,7 +13,7 @@ from PIL import Image
 import cascadec
 from cascadec_trainer.datasets import Item, read_dataset
 
-KEPT_FOR_MEASURING = 4000  # the last rows of train.csv, which no stock model has seen
+TRAINING = Path(__file__).parents[2] / "examples" / "faces" / "train.py"
 SIZES = (24, 28, 32, 40, 48, 96)
 TURNED = 45
 
@@ -39,7 +41,7 @@ def found(detector: cascadec.Detector, staged: Labelled) -> NDArray[np.bool_]:
 def main() -> None:
     args = arguments(__doc__).parse_args()
     val = read_dataset(args.data / "faces" / "val.csv").items
-    unseen = [*val, *read_dataset(args.data / "faces" / "train.csv").items[-KEPT_FOR_MEASURING:]]
+    unseen = [*val, *runpy.run_path(str(TRAINING))["split_faces"](args.data)[1].items]
     groups = np.array([item.tags["group"] for item in unseen])
     turned = np.abs([item.boxes[0].yaw or 0 for item in val]) >= TURNED
     photos = read_dataset(args.data / "eval" / "fddb" / "truth.csv").items

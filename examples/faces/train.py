@@ -3,14 +3,14 @@
     python examples/faces/train.py face --data DATA -o face.cascadec
 
 DATA holds faces/train.csv, the folders of backgrounds/, and scenes/; the model cards say where
-these come from. The last rows of faces/train.csv are left out, to measure each group on.
+these come from. Some of the faces are left out, to measure each group on.
 """
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from cascadec_trainer.datasets import read_backgrounds, read_dataset
+from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
 from cascadec_trainer.model.file import load_model, save_model
 from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.pose.training import train_pose
@@ -20,6 +20,13 @@ from cascadec_trainer.training.resources import Resources
 
 HERE = Path(__file__).parent
 KEPT_FOR_MEASURING = 4000
+
+
+def split_faces(data: Path) -> tuple[Dataset, Dataset]:
+    """Those to learn from, and those that no stock model has seen: the last by name."""
+    faces = read_dataset(data / "faces" / "train.csv")
+    learned, unseen = faces.items[:-KEPT_FOR_MEASURING], faces.items[-KEPT_FOR_MEASURING:]
+    return replace(faces, items=learned), replace(faces, items=unseen)
 
 
 def main() -> None:
@@ -32,8 +39,7 @@ def main() -> None:
     if (args.recipe == "pose") != (args.detector is not None):
         parser.error("`pose` and --detector go together")
 
-    faces = read_dataset(args.data / "faces" / "train.csv")
-    faces = replace(faces, items=faces.items[:-KEPT_FOR_MEASURING])
+    faces, _ = split_faces(args.data)
     folders = [*sorted((args.data / "backgrounds").iterdir()), args.data / "scenes"]
     backgrounds = [read_backgrounds(folder) for folder in folders]
     options, resources = HERE / f"{args.recipe}.toml", Resources(show_progress=True)

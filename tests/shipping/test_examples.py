@@ -52,3 +52,16 @@ def test_a_stock_model_equals_its_c(name):
 
 def test_the_pose_recipe_is_valid():
     assert read_options(PoseRecipe, EXAMPLES / "faces" / "pose.toml").method == "trees"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        *("benchmarks/papers/reproduce.py", "benchmarks/pose.py", "benchmarks/scale.py"),
+        *(f"benchmarks/stock/{name}.py" for name in ("conditions", "interfaces", "peers")),
+        "examples/faces/train.py",
+    ],
+)
+def test_a_script_that_needs_outside_data_still_starts(script):
+    command = [sys.executable, EXAMPLES.parent / script, "--help"]
+    assert "--data" in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout

@@ -1,6 +1,6 @@
 """Running the C and the reference side by side."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -21,6 +21,7 @@ from cascadec_codegen.verification.probe import (
     Mode,
     Refusal,
     Source,
+    Trace,
     batches,
     build_probe,
     load,
@@ -29,6 +30,7 @@ from cascadec_codegen.verification.probe import (
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.threads import in_order
 
 _LITTLE_RAM = 64 << 10
 
@@ -37,7 +39,7 @@ class Mismatch(CascadecError):
     """The C and the reference differ. The message names the image and the first difference."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Verified:
     """How much was compared, and found equal."""
 
@@ -93,30 +95,47 @@ def verify(
             ship = _through(Engine.from_model(model, machine.name))
         else:
             ship = _on(machine, build("shipping"))
-        reference, traced, totals = Reference(model), tracing.result(), Verified(machine.name)
-        for batch in batches(jobs):
-            answers = pool.submit(run_jobs, machine, traced, batch)
-            shipped = pool.submit(ship, batch)
-            for index, job in enumerate(batch):
-                expected = Expected(reference, job)
-                try:
-                    result, _, _, trace = answers.result()[index]
-                except Refusal as refusal:
-                    raise Mismatch(str(refusal)) from refusal
-                if not expected.digests_agree(trace):
-                    (listed,) = run_jobs(machine, traced, [replace(job, mode=Mode.LIST)])
-                    _fail(job, machine, expected.first_in_trace(listed.trace) or "a digest differs")
-                _fail(job, machine, expected.first_in_result(result))
-                _fail(job, machine, _in_shipping(expected, shipped.result()[index], result))
-                totals.images += 1
-                totals.plane_pixels += sum(
-                    patch.columns * (patch.bottom + 1 - patch.top)
-                    for patch in trace.patches.values()
-                )
-                totals.window_exits += expected.exit_count
-                totals.boxes += len(result.detections)
-                totals.poses += len(result.poses)
-    return totals
+        checker = _Checker(Reference(model), machine, tracing.result(), ship, pool)
+        counts = [each for batch in batches(jobs) for each in checker.check(batch)]
+    return Verified(machine.name, len(counts), *map(sum, zip(*counts, strict=True)))
+
+
+@dataclass(frozen=True)
+class _Checker:
+    reference: Reference
+    target: Target
+    traced: Path  # the firmware with the trace hooks
+    ship: Callable[[list[Job]], list[Result]]
+    pool: ThreadPoolExecutor  # runs the two builds, while other threads run the reference
+
+    def check(self, batch: list[Job]) -> Iterator[tuple[int, int, int, int]]:
+        """For each job, the counts of `Verified` from the pixels on."""
+        answers = self.pool.submit(run_jobs, self.target, self.traced, batch)
+        shipped = self.pool.submit(self.ship, batch)
+
+        def one(index: int) -> tuple[int, int, int, int]:
+            job, expected = batch[index], Expected(self.reference, batch[index])
+            try:
+                result, _, _, trace = answers.result()[index]
+            except Refusal as refusal:
+                raise Mismatch(str(refusal)) from refusal
+            difference = (
+                self._in_trace(expected, trace)
+                or expected.first_in_result(result)
+                or _in_shipping(expected, shipped.result()[index], result)
+            )
+            if difference:
+                raise Mismatch(f"{job.name}, on {self.target.name}: {difference}")
+            pixels = sum(p.columns * (p.bottom + 1 - p.top) for p in trace.patches.values())
+            return pixels, expected.exit_count, len(result.detections), len(result.poses)
+
+        return in_order(one, range(len(batch)), None)
+
+    def _in_trace(self, expected: Expected, trace: Trace) -> str | None:
+        if expected.digests_agree(trace):
+            return None
+        (listed,) = run_jobs(self.target, self.traced, [replace(expected.job, mode=Mode.LIST)])
+        return expected.first_in_trace(listed.trace) or "a digest differs"
 
 
 def _check_default_threshold(model: Model, header: Path) -> None:
@@ -149,8 +168,3 @@ def _in_shipping(expected: Expected, result: Result, traced: Result) -> str | No
             f"against {traced.work} and {traced.flags:d} with them"
         )
     return difference and f"built without the trace hooks, {difference}"
-
-
-def _fail(job: Job, target: Target, difference: str | None) -> None:
-    if difference is not None:
-        raise Mismatch(f"{job.name}, on {target.name}: {difference}")

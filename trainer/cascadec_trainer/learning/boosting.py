@@ -12,6 +12,7 @@ from cascadec_trainer.sampling.sampler import resample
 from cascadec_trainer.sampling.samples import Ints, Samples, leaves_reached
 
 SCORE_UNIT = 64  # a score is this many times half the log odds
+FIRST_TRIES = 8  # times the usual number, for the first trees
 _MOST_WEIGHT = 3.3  # times the mean
 _PHANTOM = 2  # samples of each class that every leaf is taken to hold
 
@@ -30,7 +31,7 @@ class SoftCascade:
         depth = max(step for step in self.depths if step[0] <= index)[1]
         weights = [self._weights(neg, 1), self._weights(pos, -1)]
         # Nearly every window pays for the first trees, so they are chosen with more care.
-        tries = self.tries * (8 if index < 8 else 3 if index < 32 else 1)
+        tries = self.tries * (FIRST_TRIES if index < 8 else 3 if index < 32 else 1)
         lesson = _lesson(rng, (neg, pos), weights, self.drawn)
         tree = grow_tree(rng, shop.pools, lesson, depth, tries, shop.workers)
 

@@ -18,7 +18,7 @@ from cascadec_trainer.sampling.samples import Ints, Samples, joined, outputs
 T = TypeVar("T")
 
 CACHE_BYTES = 256 << 20  # what a learner remembers of a node's features, unless told how many
-_BATCH = 2048  # features; fixed, so that the model does not depend on the cores
+BATCH = 2048  # features; fixed, so that the model does not depend on the cores
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def prepare(
     batches = []
     for pool in shop.pools:
         drawn = np.sort(rng.choice(len(pool), math.ceil(share * len(pool)), replace=False))
-        batches += [pool[drawn[start : start + _BATCH]] for start in range(0, len(drawn), _BATCH)]
+        batches += [pool[drawn[start : start + BATCH]] for start in range(0, len(drawn), BATCH)]
     return Audition(shop, joined(taught), len(taught[0]), batches)
 
 

@@ -14,7 +14,7 @@ from cascadec_trainer.workers import Workers
 
 Floats = NDArray[np.float32]
 
-_RIVALS = 2  # trees grown at once, at least; fixed, so that the model does not depend on the cores
+RIVALS = 2  # trees grown at once, at least; fixed, so that the model does not depend on the cores
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def grow_tree(
     workers: Workers,
 ) -> Tree:
     """The best of a few trees, each of which chooses from `tries` random features of one pool."""
-    rivals = [pools[i % len(pools)] for i in range(max(_RIVALS, len(pools)))]
+    rivals = [pools[i % len(pools)] for i in range(max(RIVALS, len(pools)))]
     drawn = [pool[rng.choice(len(pool), min(tries, len(pool)), replace=False)] for pool in rivals]
     samples = lesson.parts[0] if len(lesson.parts) == 1 else joined(lesson.parts)
     if lesson.targets is None:

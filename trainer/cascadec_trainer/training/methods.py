@@ -8,9 +8,10 @@ from cascadec_trainer.features.haar import haar_family
 from cascadec_trainer.features.jet import jet_family
 from cascadec_trainer.features.pairs import pair_family
 from cascadec_trainer.learning import adaboost, direct
-from cascadec_trainer.learning.boosting import SoftCascade
+from cascadec_trainer.learning.boosting import FIRST_TRIES, SoftCascade
 from cascadec_trainer.learning.learner import Learner
-from cascadec_trainer.learning.stumps import CACHE_BYTES, StumpCascade
+from cascadec_trainer.learning.stumps import BATCH, CACHE_BYTES, StumpCascade
+from cascadec_trainer.learning.trees import RIVALS
 from cascadec_trainer.model.parts import Step, Variance
 from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.sampling.samples import cell_type
@@ -79,7 +80,13 @@ def chain_need(recipe: Recipe, found: Survey, afar: bool) -> Need:
     family = choose_family(recipe, found.aspect, bare=False)
     planned = choose_effort(recipe, found.count, pixels=0)
     each = len(family.cells) * cell_type(family.pyramid)().itemsize + _BYTES_A_SAMPLE
-    copies = 2 + afar  # and once more while they are sent
-    cache = 0 if recipe.learner == "boost" else CACHE_BYTES
-    size = cache + copies * each * (planned.positives + planned.negatives)
-    return Need(size, "lower `positives` and `negatives`")
+    samples = planned.positives + planned.negatives
+    size = (2 + afar) * each * samples  # and once more while they are sent
+    remedy, pool = "lower `positives` and `negatives`", sum(map(len, family.pools))
+    if recipe.learner == "boost":
+        rule = recipe.boosting
+        binned = min(pool, RIVALS * FIRST_TRIES * rule.tries)
+        return Need(size + min(rule.drawn, samples) * (binned + RIVALS * each), remedy)
+    tries, bits = recipe.stages.tries, _STUMP_LEARNERS[recipe.learner][1]
+    cache = min(tries, pool) * samples * bits // 8 if tries else CACHE_BYTES
+    return Need(size + cache, remedy, a_thread=samples * (2 * BATCH + each))

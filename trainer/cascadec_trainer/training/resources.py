@@ -14,7 +14,7 @@ from cascadec_trainer.workers import Workers, start_workers
 
 _PYTHON_BYTES = 130 << 20  # with our imports
 _NUMBA_BYTES = 230 << 20  # when it has to compile every kernel
-_THREAD_BYTES = 60 << 20  # the sheets that it paints and scans
+_SHEET_BYTES = 50 << 20  # of what one thread paints and scans
 _DECODING_BYTES = 100 << 20  # images that wait to be stored
 
 
@@ -33,6 +33,11 @@ class Need:
 
     size: int
     remedy: str
+    a_thread: int = 0  # besides, if that is more than sheets take
+
+    @property
+    def thread_bytes(self) -> int:
+        return max(self.a_thread, _SHEET_BYTES)
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Workplace:
 
     def make_room(self) -> None:
         """Call once the images are read: from here on, work is admitted by what is left."""
-        self.workers.memory.measure(_NUMBA_BYTES + self.workers.count * _THREAD_BYTES)
+        self.workers.memory.measure(_NUMBA_BYTES + self.workers.count * self.need.thread_bytes)
 
     @contextmanager
     def admitted(self) -> Iterator[None]:
@@ -58,10 +63,10 @@ class Workplace:
 def open_workplace(resources: Resources, need: Need) -> Iterator[Workplace]:
     """Refuses at once a cap that cannot hold. Under one that can, it may start fewer threads."""
     memory, threads = Memory(resources.memory), resources.workers or joblib.cpu_count()
-    least = _PYTHON_BYTES + _NUMBA_BYTES + _THREAD_BYTES + need.size
+    least = _PYTHON_BYTES + _NUMBA_BYTES + need.thread_bytes + need.size
     memory.require(least, "training", need.remedy)
     if memory.cap is not None:  # half of what is spare; the rest is for the data
-        threads = min(threads, 1 + (memory.cap - least) // 2 // _THREAD_BYTES)
+        threads = min(threads, 1 + (memory.cap - least) // 2 // need.thread_bytes)
     memory.measure(_DECODING_BYTES)
     with open_store() as store, start_workers(threads, resources.cluster, memory) as workers:
         yield Workplace(store, workers, Progress(resources.show_progress), need)
