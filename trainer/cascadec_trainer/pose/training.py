@@ -60,7 +60,7 @@ def train_pose(
     intake = Intake(found.labels, max(_STORED_SIDE, 1.75 * largest))
     others = [item for each in backgrounds for item in each.items]
     held = np.zeros(len(data.items) + len(others), np.bool_)
-    with open_workplace(resources, need) as place:
+    with open_workplace(resources, need, found.count + len(others)) as place:
         workers, progress = place.workers, place.progress
         corpus = load_corpus(data.items, others, held, intake, place.store, workers, progress)
         place.make_room()

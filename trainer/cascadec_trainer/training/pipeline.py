@@ -83,7 +83,8 @@ def open_session(
     recipe, skipped = replace(recipe, scan=scan), first_octave(scan, found.least)
     emphasis = item_weights(data.items, recipe)
     need = methods.chain_need(recipe, found, afar=resources.cluster is not None)
-    with open_workplace(resources, need) as place:
+    records = found.count + sum(len(each.items) for each in backgrounds)
+    with open_workplace(resources, need, records) as place:
         intake = Intake(found.labels, 3.5 * scan.resolution, 1 << skipped)
         share = defaults.default_held_out(found) if recipe.held_out is None else recipe.held_out
         corpus = _read(data, backgrounds, intake, share, recipe.seed, place)

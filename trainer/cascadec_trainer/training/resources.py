@@ -13,6 +13,7 @@ from cascadec_trainer.sampling.store import PictureStore, open_store
 from cascadec_trainer.workers import Workers, start_workers
 
 _PYTHON_BYTES = 130 << 20  # with our imports
+_RECORD_BYTES = 700  # in the corpus, with the heap that its annotation leaves in pieces
 _NUMBA_BYTES = 230 << 20  # when it has to compile every kernel
 _SHEET_BYTES = 50 << 20  # of what one thread paints and scans
 _DECODING_BYTES = 100 << 20  # images that wait to be stored
@@ -60,12 +61,15 @@ class Workplace:
 
 
 @contextmanager
-def open_workplace(resources: Resources, need: Need) -> Iterator[Workplace]:
-    """Refuses at once a cap that cannot hold. Under one that can, it may start fewer threads."""
+def open_workplace(resources: Resources, need: Need, records: int) -> Iterator[Workplace]:
+    """Refuses at once a cap that cannot hold. Under one that can, it may start fewer threads.
+
+    `records` counts the objects and the backgrounds.
+    """
     memory, threads = Memory(resources.memory), resources.workers or joblib.cpu_count()
-    least = _PYTHON_BYTES + _NUMBA_BYTES + need.thread_bytes + need.size
+    least = _PYTHON_BYTES + _RECORD_BYTES * records + _NUMBA_BYTES + need.thread_bytes + need.size
     memory.require(least, "training", need.remedy)
-    if memory.cap is not None:  # half of what is spare; the rest is for the data
+    if memory.cap is not None:  # half of what is spare; the rest is for more chains
         threads = min(threads, 1 + (memory.cap - least) // 2 // need.thread_bytes)
     memory.measure(_DECODING_BYTES)
     with open_store() as store, start_workers(threads, resources.cluster, memory) as workers:
