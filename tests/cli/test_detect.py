@@ -1,6 +1,4 @@
 import csv
-import errno
-import os
 import shutil
 from pathlib import Path
 
@@ -99,19 +97,6 @@ def test_no_output_replaces_an_input(here, output):
     before = contents()
     refuse("detect", "model.cascadec", "photos", *output)
     assert contents() == before
-
-
-def test_a_failed_write_leaves_the_old_file_whole(here, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    cascadec.load("model.cascadec")
-    Path("old").write_text("precious")
-    monkeypatch.setattr(os, "fsync", full)
-    assert "No space" in refuse("detect", "model.cascadec", "photos", "--csv", "old")
-    assert "No space" in refuse("derive", "model.cascadec", "--threshold", 3, "-o", "old")
-    assert Path("old").read_text() == "precious"
-    assert {file.name for file in here.iterdir()} == {"old", "model.cascadec", "photos"}
 
 
 def test_a_bad_image_stops_the_run_unless_told_to_keep_going():

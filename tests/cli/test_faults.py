@@ -74,6 +74,7 @@ def model_with(**fields):
 HUGE = 1 << 32  # bytes, of a file that is all one hole
 PAST_A_LIMIT = [
     ("detect face big.png", lambda: png_header(60_000, 60_000), "100 million"),
+    ("detect face just.png", lambda: png_header(10_001, 10_000), "100 million"),
     ("detect face wide.png", lambda: png_header(16_385, 1), "16384 pixels a side"),
     ("inspect big.cascadec", lambda: HUGE, "16 MiB"),
     ("inspect chains.cascadec", lambda: model_with(chains=((),) * 16_000_000), "chains"),

@@ -14,7 +14,7 @@ from cascadec.cli import cascadec as commands
 from cascadec_trainer.datasets import read_dataset
 from support import programs
 from support.commands import succeed
-from support.models import needs
+from support.programs import needs
 
 ROOT = Path(__file__).parents[2]
 PAGES = {

@@ -15,7 +15,8 @@ from cascadec.outline import outline
 from cascadec.pictures.model import draw_model
 from cascadec_trainer.training.usage import measure_usage
 from support.commands import refuse, run, succeed
-from support.models import picture, random_model, stock_like
+from support.models import picture, stock_like
+from support.random_models import random_model
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -9,8 +9,9 @@ from cascadec_codegen.rendering import render
 from cascadec_codegen.scratch import scratch
 from cascadec_codegen.targets import build_object, find_target, section_sizes, undefined_symbols
 from cascadec_trainer.errors import CascadecError
-from support.models import needs, random_model, stock_like, stump
-from support.programs import run
+from support.models import stock_like, stump
+from support.programs import needs, run
+from support.random_models import random_model
 
 HERE = Path(__file__).parent
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-pedantic", "-Werror")

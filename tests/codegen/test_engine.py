@@ -127,7 +127,6 @@ def test_the_gil_is_released(engine):
         (lambda e: e.detect(np.zeros((9, 9, 3), np.uint8)), "height x width"),
         (lambda e: e.detect(np.zeros((0, 9), np.uint8)), "sides"),
         (lambda e: e.detect(np.zeros((1, 16385), np.uint8)), "16384"),
-        (lambda e: e.detect(np.zeros((1, 16385), np.uint8)), "16384"),
         (lambda e: e.detect(picture(0), Search(region=(90, 0, 7, 9))), "region"),
         (lambda e: e.detect(picture(0), Search(region=(0, 0, 0, 0))), "region"),
         (lambda e: e.detect(picture(0), Search(min_size=-1)), "negative"),

@@ -18,7 +18,9 @@ from cascadec_trainer.model import parts as p
 from cascadec_trainer.model.detection import EVERYTHING, Search
 from cascadec_trainer.model.validation import validate
 from cascadec_trainer.reference.detector import Reference
-from support.models import needs, picture, random_model, stock_like, stump
+from support.models import picture, stock_like, stump
+from support.programs import needs
+from support.random_models import random_model
 
 FIRST_SEED = int(os.environ.get("CASCADEC_FIRST_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CASCADEC_RANDOM_MODELS", "20")))

@@ -13,7 +13,8 @@ from cascadec_codegen.targets import find_target
 from cascadec_codegen.verification.probe import Job, Mode, build_probe, run_jobs
 from cascadec_codegen.verification.verifying import verify
 from cascadec_trainer.errors import CascadecError
-from support.models import needs, picture, stock_like, stump
+from support.models import picture, stock_like, stump
+from support.programs import needs
 
 
 def contents(folder):

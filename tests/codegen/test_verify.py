@@ -10,7 +10,8 @@ from cascadec_codegen.targets import find_compiler, find_target
 from cascadec_codegen.testing import assert_export_matches
 from cascadec_codegen.verification.verifying import Mismatch, verify
 from cascadec_trainer.errors import CascadecError
-from support.models import needs, picture, stock_like
+from support.models import picture, stock_like
+from support.programs import needs
 
 WINDOW = r"the window at octave \d+, sweep \d, anchor y \d+, anchor x \d+, branch 0 has depth \d+"
 FAULTS = {

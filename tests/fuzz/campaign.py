@@ -13,7 +13,8 @@ from cascadec_codegen.host import tuned_target
 from cascadec_codegen.projects.exporting import self_test_files
 from cascadec_codegen.rendering import DEFAULT_FRAME, render
 from cascadec_trainer.model.file import load_model
-from support.models import random_model, stock_like
+from support.models import stock_like
+from support.random_models import random_model
 from support.stretching import stretched_model
 
 HARNESS = Path(__file__).with_name("harness.c")

@@ -1,6 +1,3 @@
-import struct
-import zlib
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -67,16 +64,6 @@ def test_the_name_does_not_decide_the_format(tmp_path):
     saved(Image.fromarray(COLOUR), tmp_path / "café au lait.JPG", format="PNG")
     (path,) = find_images([tmp_path])
     assert (read_grey(path) == COLOUR_AS_GREY).all()
-
-
-@pytest.mark.parametrize("size", [(16385, 1), (10001, 10000), (60000, 60000)])
-def test_a_huge_image_is_refused_from_its_header(tmp_path, size):
-    path = saved(Image.fromarray(RAMP), tmp_path / "a.png")
-    data = path.read_bytes()
-    header = b"IHDR" + struct.pack(">II", *size) + data[24:29]
-    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
-    with pytest.raises(CascadecError, match=r"a\.png.*too large.*16384"):
-        read_grey(path)
 
 
 def test_unreadable_files_are_named(tmp_path):

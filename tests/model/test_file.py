@@ -12,7 +12,8 @@ from cascadec_trainer.model import parts as p
 from cascadec_trainer.model.detection import EVERYTHING, Search
 from cascadec_trainer.model.file import MAX_BYTES, from_bytes, load_model, save_model, to_bytes
 from cascadec_trainer.reference.detector import Reference
-from support.models import picture, random_model, stump
+from support.models import picture, stump
+from support.random_models import random_model
 from support.stretching import decoded, numbers_by_field, put
 
 FORMATS = Path(__file__).parent / "formats"

@@ -8,8 +8,8 @@ import pytest
 
 from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.targets import build_firmware, find_compiler, find_target, run_firmware
-from support.models import needs, stock_like, stump
-from support.programs import need, run
+from support.models import stock_like, stump
+from support.programs import need, needs, run
 
 PASSED = "self-test passed; results compared: "
 FIRMWARE = """

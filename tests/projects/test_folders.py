@@ -9,8 +9,8 @@ from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.projects.kinds import KINDS
 from cascadec_codegen.testing import assert_export_matches
 from cascadec_trainer.errors import CascadecError
-from support.models import needs, stock_like, stump
-from support.programs import run
+from support.models import stock_like, stump
+from support.programs import needs, run
 
 
 def contents(folder):

@@ -11,7 +11,8 @@ from cascadec_trainer.model.file import to_bytes
 from cascadec_trainer.model.parts import Sweep
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.formats import Format, to_grey
-from support.models import needs, picture, stock_like
+from support.models import picture, stock_like
+from support.programs import needs
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples/streaming/run.py"))
 

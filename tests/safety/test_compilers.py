@@ -8,8 +8,9 @@ from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import render
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
 from cascadec_trainer.reference.detector import Reference
-from support.models import picture, random_model, stock_like
+from support.models import picture, stock_like
 from support.programs import run
+from support.random_models import random_model
 
 WARNINGS = "all extra pedantic conversion shadow vla cast-qual strict-prototypes undef error"
 STRICT = [f"-W{name}" for name in WARNINGS.split()]

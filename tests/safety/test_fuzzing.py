@@ -3,8 +3,9 @@
 import pytest
 
 from fuzz.campaign import build, fuzz
-from support.models import random_model, stock_like
+from support.models import stock_like
 from support.programs import need
+from support.random_models import random_model
 
 
 @pytest.mark.parametrize(("seed", "path"), [(None, "vector"), (31, "word"), (34, "portable")])

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from cascadec_codegen.verification.verifying import verify
 from cascadec_trainer.model.geometry import inset
-from support.models import picture, random_model
+from support.models import picture
+from support.random_models import random_model
 from support.stretching import stretched
 
 SANITIZED = ("-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")

@@ -8,7 +8,7 @@ import numpy as np
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.model.validation import validate
-from support.models import random_model
+from support.random_models import random_model
 
 _BEYOND = 1 << 40  # past every limit
 
