@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from cascadec_trainer.errors import CascadecError
@@ -96,18 +96,17 @@ def connect(address: str) -> Iterator[Cluster]:
     try:
         import dask
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise CascadecError('a cluster needs Dask: pip install ".[cluster]"') from error
-    with ExitStack() as stack:
+    with (
         # Dask would log, with tracebacks, the faults that we report.
-        logger = logging.getLogger("distributed")
-        stack.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL)
-        stack.enter_context(
-            dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
-        )
+        silence_logging_cmgr(logging.CRITICAL),
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}),
+    ):
         try:
-            client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS))
+            client = Client(address, timeout=CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise CascadecError(f"no Dask scheduler answers at {address}: {error}") from error
-        yield Cluster(client, address)
+        with client:
+            yield Cluster(client, address)
