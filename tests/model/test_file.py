@@ -58,6 +58,12 @@ def with_tree(features, leaves=(-1, 1), copies=1):
     return replace(stump(0), chains=((p.Node((p.Tree((features,), (0,), leaves),) * copies, 0),),))
 
 
+def with_roots(count, sizes):
+    window = replace(stump(0).window, sizes=tuple(range(64, 64 + sizes)))
+    sweeps = tuple(p.Sweep(size, 1) for size in range(sizes))
+    return replace(stump(0), window=window, sweeps=sweeps, branches=(p.Branch(0),) * count)
+
+
 @pytest.mark.parametrize(
     ("model", "complaint"),
     [
@@ -68,6 +74,7 @@ def with_tree(features, leaves=(-1, 1), copies=1):
         (replace(stump(0), branches=(p.Branch(0, parent=0),)), "parent"),
         (replace(stump(0), branches=tuple(p.Branch(0, i - 1) for i in range(40))), "nesting"),
         (replace(stump(0), sweeps=(p.Sweep(0, 0),)), "step"),
+        (with_roots(205, sizes=5), "roots times sizes is 1025"),
     ],
 )
 def test_an_invalid_model_is_neither_saved_nor_loaded(model, complaint, tmp_path):

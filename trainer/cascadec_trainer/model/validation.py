@@ -31,6 +31,7 @@ MAX_NESTING = 32
 MAX_STEPS = 100_000
 MAX_OTHER_STEPS = 4096  # each is code of its own in the C, where a node is data
 MAX_NOTES = 4096
+MAX_ENTRANCES = 1024  # roots times the sizes that are swept; each is a function in the C
 MAX_POSE_CELLS = 512
 MAX_PLACED_CELLS = 1 << 21  # cells times sizes times rolls
 MAX_REACH = 256  # pixels from a window's centre, in its octave
@@ -44,7 +45,6 @@ def validate(model: Model) -> None:
     _check_counts(model)
     _check_pyramid(model)
     _check_window(model)
-    _within("the number of sweeps", len(model.sweeps), 0, 64)
     for sweep in model.sweeps:
         _index("a sweep's size", sweep.size, model.window.sizes)
         _within("a sweep's step", sweep.step, 1, 255)
@@ -89,7 +89,10 @@ def _check_counts(model: Model) -> None:
     """First, so that a file which is past a limit is refused at once."""
     _within("the number of chains", len(model.chains), 0, MAX_BRANCHES)
     _within("the number of branches", len(model.branches), 0, MAX_BRANCHES)
+    _within("the number of sweeps", len(model.sweeps), 0, 64)
     _within("the number of notes", len(model.notes), 0, MAX_NOTES)
+    roots = sum(branch.parent < 0 for branch in model.branches)
+    _within("roots times sizes", roots * len({s.size for s in model.sweeps}), 0, MAX_ENTRANCES)
     chains = (*model.chains, model.pose.prepare if model.pose else ())
     _within("the number of steps", sum(map(len, chains)), 0, MAX_STEPS)
     others = sum(not isinstance(step, Node) for chain in chains for step in chain)
