@@ -63,6 +63,11 @@ def test_rare_pairings(seed):
     assert verify(random_model(seed), images, flags=(LEVEL,), hard=False).boxes > 0
 
 
+def test_tables_that_nothing_reads_draw_no_warning():
+    """This model's only general nodes have no trees."""
+    assert verify(random_model(1002), [picture(0)], needs("cortex-m55"), hard=False).images == 1
+
+
 def test_the_quick_share_of_random_models_has_every_kind_of_part():
     models = [random_model(seed) for seed in range(20)]
     steps = {type(s) for m in models for b in m.branches for s in m.chains[b.chain]}

@@ -48,6 +48,12 @@ def test_the_vector_paths_of_a_stock_like_model_are_clean(tmp_path, compiler, le
     run(compiler, *flags, "-c", exported(stock_like(), tmp_path), "-o", tmp_path / "cc.o")
 
 
+def test_laying_out_the_levels_draws_no_false_warning(tmp_path):
+    run(
+        "gcc", "-O3", *STRICT, "-c", exported(random_model(3008), tmp_path), "-o", tmp_path / "cc.o"
+    )
+
+
 @pytest.mark.parametrize("path", ["word", "portable"])
 def test_cppcheck(tmp_path, path):
     checks = ("--enable=warning,portability", "--error-exitcode=1", "--quiet", "--platform=unix32")

@@ -38,7 +38,8 @@ CC_HELPER uint8_t *cc_lay_band(cc_level *level, int32_t index, uint8_t *spare)
                                  plane->top + level->height + plane->bottom, element);
 }
 
-CC_HELPER uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
+/* Inlined at -O3, this makes GCC warn of an overflow in its caller that cannot happen. */
+CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
 {
     cc_level *const level = &scan->levels[index];
     level->width = CC_SIDE(scan->width, index);
