@@ -18,7 +18,6 @@ from cascadec_codegen.requests import (
     box_fields,
     checked,
     option_fields,
-    saturated,
     with_packed_rows,
 )
 from cascadec_codegen.sources import API_CALL, api_text, check_prefix
@@ -105,9 +104,6 @@ class Engine:
         call = _Call(self, width, height, format, search, work_cap, boxes, pose_only)
         return call.result(call.run(self.calls["detect"], image))
 
-    def workspace_bytes(self, width: int, height: int) -> int:
-        return int(self.calls["workspace_bytes"](saturated(width), saturated(height)))
-
     def _names(self, name_of: Callable[[int], Any]) -> tuple[str, ...]:
         pointers = takewhile(bool, map(name_of, count()))
         return tuple(self.ffi.string(pointer).decode() for pointer in pointers)
@@ -127,8 +123,7 @@ class _Call:
         boxes: ArrayLike | None,
         pose_only: bool,
     ) -> None:
-        ffi, size = engine.ffi, engine.workspace_bytes(width, height)
-        checked(-2 if size == 0 else 0)
+        ffi, size = engine.ffi, engine.calls["workspace_bytes"](width, height)
         self.ffi, self.supplied = ffi, box_fields(boxes)
         self.found = np.empty((hit_capacity(width, height), len(Detection._fields)), np.int32)
         self.report = ffi.new("cc_report *")

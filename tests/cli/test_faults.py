@@ -121,6 +121,6 @@ def test_training_keeps_under_a_cap_that_it_would_pass_and_gives_the_same_model(
     for index in range(1, 8):
         Path(f"large/{index}.jpg").symlink_to("0.jpg")
     command = "train", dials / "labels.csv", "--config", dials / "quick.toml", "--no-report"
-    command += "--backgrounds", "large", "--workers", 8, "-o"
+    command += "--backgrounds", "large", "--workers", 5, "-o"
     assert peak_mib(*command, "capped", "--memory", "1G") < 1024 < peak_mib(*command, "free")
     assert Path("capped").read_bytes() == Path("free").read_bytes()

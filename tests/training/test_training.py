@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -119,6 +121,12 @@ def test_an_unknown_label_is_named_with_those_there_are():
 def test_a_memory_cap_that_cannot_hold_is_refused():
     with pytest.raises(CascadecError, match="over the cap of 100 MiB"):
         train(photos(3), recipe=QUICK, resources=Resources(memory=100 << 20))
+
+
+def test_a_memory_cap_counts_the_annotations_before_any_image_is_read():
+    missing = Item(Path("missing.png"), (Box(0, 0, 30, 30),))
+    with pytest.raises(CascadecError, match=r"over the cap of 800 MiB; raise the cap$"):
+        train(Dataset((missing,) * 400_000, "csv"), (), QUICK, Resources(memory=800 << 20))
 
 
 def mined_cells(data):

@@ -12,7 +12,8 @@ from cascadec_trainer.progress import Progress
 from cascadec_trainer.sampling.store import PictureStore, open_store
 from cascadec_trainer.workers import Workers, start_workers
 
-_PYTHON_BYTES = 130 << 20  # with our imports
+_PYTHON_BYTES = 160 << 20  # with our imports, and what reading images leaves
+_ANNOTATION_BYTES = 1800  # of a record, until its image is stored
 _RECORD_BYTES = 700  # in the corpus, with the heap that its annotation leaves in pieces
 _NUMBA_BYTES = 230 << 20  # when it has to compile every kernel
 _SHEET_BYTES = 50 << 20  # of what one thread paints and scans
@@ -68,7 +69,8 @@ def open_workplace(resources: Resources, need: Need, records: int) -> Iterator[W
     """
     memory, threads = Memory(resources.memory), resources.workers or joblib.cpu_count()
     least = _PYTHON_BYTES + _RECORD_BYTES * records + _NUMBA_BYTES + need.thread_bytes + need.size
-    memory.require(least, "training", need.remedy)
+    reading = _PYTHON_BYTES + _ANNOTATION_BYTES * records + _DECODING_BYTES
+    memory.require(max(least, reading), "training", need.remedy if least > reading else "")
     if memory.cap is not None:  # half of what is spare; the rest is for more chains
         threads = min(threads, 1 + (memory.cap - least) // 2 // need.thread_bytes)
     memory.measure(_DECODING_BYTES)
