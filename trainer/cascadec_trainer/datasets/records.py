@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from cascadec_trainer.images import Grey, read_grey
+
+Split = Literal["train", "val", "test"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,7 @@ class Item:
     # For messages: the annotation file, and each box's line in it.
     source: Path | None = field(default=None, compare=False, repr=False)
     lines: tuple[int | None, ...] = field(default=(), compare=False, repr=False)
+    split: Split | None = None  # None where the dataset does not say
 
     @property
     def name(self) -> str:
