@@ -48,6 +48,20 @@ def test_the_vector_paths_of_a_stock_like_model_are_clean(tmp_path, compiler, le
     run(compiler, *flags, "-c", exported(stock_like(), tmp_path), "-o", tmp_path / "cc.o")
 
 
+@pytest.mark.parametrize(
+    ("core", "state"),
+    [
+        *((core, "-mthumb") for core in ("arm7tdmi", "arm926ej-s", "arm1176jzf-s", "cortex-m23")),
+        ("arm1176jzf-s", "-marm"),
+    ],
+)
+@pytest.mark.parametrize("compiler", ["arm-none-eabi-gcc", "clang --target=arm-none-eabi"])
+def test_older_and_smaller_arm_cores_assemble(tmp_path, compiler, core, state):
+    flags = (f"-mcpu={core}", state, "-O2", "-ffreestanding", *STRICT)
+    source = exported(stock_like(), tmp_path)
+    run(*compiler.split(), *flags, "-c", source, "-o", tmp_path / "cc.o")
+
+
 def test_laying_out_the_levels_draws_no_false_warning(tmp_path):
     run(
         "gcc", "-O3", *STRICT, "-c", exported(random_model(3008), tmp_path), "-o", tmp_path / "cc.o"

@@ -14,12 +14,6 @@
 #define CC_OUTLINE static
 #endif
 
-#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && !defined(CASCADEC_PORTABLE)
-#define CC_ARM_DSP 1
-#else
-#define CC_ARM_DSP 0
-#endif
-
 #define CC_NEVER INT32_MAX
 
 CC_INLINE int32_t cc_min(int32_t a, int32_t b)

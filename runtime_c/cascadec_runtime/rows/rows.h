@@ -36,6 +36,14 @@
 #define CC_LANE_OP static inline
 #endif
 
+/* Clang announces an ARMv6's DSP instructions even in Thumb-1, which has none. */
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && !defined(CC_THUMB1) && \
+    !defined(CASCADEC_PORTABLE)
+#define CC_ARM_DSP 1
+#else
+#define CC_ARM_DSP 0
+#endif
+
 /* A span is the pixels in one cc_lanes. */
 #define CC_SPAN (2 * CC_LANES)
 
