@@ -1,28 +1,30 @@
-"""Models compiled for this machine, kept where only their user can write."""
+"""Models compiled for this machine, kept where only their user can write.
+
+A library's name is KEY-DIGEST: the key of all that went into it, and the digest of its own bytes.
+"""
 
 import hashlib
 import os
 import platform
-import shutil
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-import platformdirs
-
 from cascadec_codegen.host import tuned_target
-from cascadec_codegen.scratch import scratch
-from cascadec_codegen.sources import RUNTIME
+from cascadec_codegen.scratch import cache_root, scratch
+from cascadec_codegen.sources import API_CALL, RUNTIME, api_text
 from cascadec_codegen.targets import Target, find_compiler
-from cascadec_codegen.targets.tools import call
+from cascadec_codegen.targets.tools import call, identity, on_windows
 from cascadec_trainer import limits
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import write_atomically
+from cascadec_trainer.files import DRAFTS, write_atomically
 
 PREFIX = "cc"
-_FLAGS = ("-std=c99", "-O2", "-shared", "-fPIC")
+MOST_BYTES = 64 << 20
+_LIBRARY = re.compile(r"[0-9a-f-]{40,}\.(so|dll)")
 
 
 @contextmanager
@@ -30,20 +32,19 @@ def cached_library(data: bytes, name: str, target: str, rebuild: bool = False) -
     """A shared library of the model file in `data`, which is validated only if it is new.
 
     Runs that race each compile their own, and each rename puts a whole library in place.
+    `rebuild` goes without the cache, for when its library could not be loaded.
     """
     machine = tuned_target(target)
     if machine.emulator is not None:
         raise CascadecError(f"target {target} does not run on this machine; use host or portable")
-    command = [*find_compiler(machine), *_FLAGS, *machine.flags]
-    folder, file = _private_folder(), f"{_key(data, command)}.so"
-    if folder is not None and not rebuild and (folder / file).exists():
-        yield folder / file
+    flags = ["-std=c99", "-O2", "-shared", *([] if on_windows() else ["-fPIC"]), *machine.flags]
+    command = [*find_compiler(machine), *flags]
+    folder, key = None if rebuild else _private_folder(), _key(data, command)
+    if folder and (found := _find(folder, key)):
+        yield found
         return
     with _compiled(data, name, machine, command) as library:
-        if folder is not None:
-            with suppress(CascadecError):  # a cache that is full or read-only costs only time
-                write_atomically(folder / file, library.read_bytes())
-        yield library
+        yield (folder and _keep(folder, key, library)) or library
 
 
 @contextmanager
@@ -52,15 +53,64 @@ def _compiled(data: bytes, name: str, target: Target, command: list[str]) -> Ite
     from cascadec_codegen.rendering import render
     from cascadec_trainer.model.file import from_bytes
 
-    with scratch(render(from_bytes(data, name), prefix=PREFIX, target=target)) as folder:
-        call([*command, folder / f"{PREFIX}.c", "-o", folder / "engine.so"], f"compiling {name}")
-        yield folder / "engine.so"
+    files = render(from_bytes(data, name), prefix=PREFIX, target=target)
+    with scratch(files | {"engine.c": _engine_source()}) as folder:
+        library = folder / ("engine.dll" if on_windows() else "engine.so")
+        call([*command, folder / "engine.c", "-o", library], f"compiling {name}")
+        yield library
+
+
+def _engine_source() -> str:
+    """The detector, with its calls marked as a DLL's exports."""
+    calls = (f"{PREFIX}_{name}" for name in API_CALL.findall(api_text()))
+    marks = "".join(f"__declspec(dllexport) __typeof__({name}) {name};\n" for name in calls)
+    return f'#include "{PREFIX}.h"\n#ifdef _WIN32\n{marks}#endif\n#include "{PREFIX}.c"\n'
+
+
+def _find(folder: Path, key: str) -> Path | None:
+    """Only a library that is whole, since loading one that is not can kill the process."""
+    for path in folder.glob(f"{key}-*"):
+        with suppress(OSError):
+            if path.stem == f"{key}-{_digest(path.read_bytes())}":
+                with suppress(OSError):
+                    os.utime(path)  # the time of its last use
+                return path
+            path.unlink()
+    return None
+
+
+def _keep(folder: Path, key: str, library: Path) -> Path | None:
+    """None if the cache is full or read-only, which costs only time."""
+    contents = library.read_bytes()
+    path = folder / f"{key}-{_digest(contents)}{library.suffix}"
+    _make_room(folder, len(contents))
+    try:
+        write_atomically(path, contents)
+    except CascadecError:
+        return None
+    return path
+
+
+def _make_room(folder: Path, wanted: int) -> None:
+    """Deletes the files that were used longest ago. Other runs may be doing the same."""
+    files = []
+    for path in folder.glob("*"):
+        if _LIBRARY.fullmatch(path.name) or path.match(DRAFTS):
+            with suppress(OSError):
+                status = path.stat()
+                files.append((status.st_mtime_ns, status.st_size, path))
+    for _, size, path in sorted(files, reverse=True):
+        wanted += size
+        if wanted > MOST_BYTES:
+            with suppress(OSError):
+                path.unlink()
 
 
 def _private_folder() -> Path | None:
     """None where no cache can be made."""
-    root = os.environ.get("CASCADEC_CACHE") or platformdirs.user_cache_dir("cascadec")
-    folder = Path(root, "engines").absolute()
+    if (root := cache_root()) is None:
+        return None
+    folder = root / "engines"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
@@ -77,10 +127,12 @@ def _private_folder() -> Path | None:
 
 
 def _key(data: bytes, command: list[str]) -> str:
-    programs = [Path(path).resolve() for word in command if (path := shutil.which(word))]
-    compiler = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in programs]
-    setting = (command, compiler, platform.machine(), platform.system(), _sources_digest())
-    return hashlib.sha256(repr(setting).encode() + data).hexdigest()[:40]
+    setting = (identity(command), platform.machine(), platform.system(), _sources_digest())
+    return _digest(repr(setting).encode() + data)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 @cache

@@ -31,7 +31,8 @@ class Footprint:
 def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...]) -> Footprint:
     """The workspace is for whichever of the frames, each a width and a height, needs most."""
     compiler = [*find_compiler(target), *target.flags]
-    has_graph = "clang" not in call([*compiler, "--version"], "the compiler")
+    macros = call([*compiler, "-E", "-dM", "-xc", "-"], "the compiler")
+    has_graph = re.search(r"__GNUC__ \d\d", macros)  # from GCC 10; Clang calls itself GCC 4
     with TemporaryDirectory(prefix="cascadec-") as name:
         out = Path(name)
         flags = ["-fstack-usage", *(["-fcallgraph-info"] if has_graph else [])]

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -38,11 +39,31 @@ def test_racing_runs_leave_one_library_and_a_hit_is_light(engines, command):
     assert subprocess.check_output(command).split() == []
 
 
-def test_a_damaged_library_is_built_again(engines, command):
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[: len(data) // 3], lambda data: data[:4096].ljust(len(data), b"\0")],
+    ids=["truncated", "zeroed"],
+)
+def test_a_damaged_library_is_built_again(engines, command, damage):
     assert subprocess.check_output(command).split() == [b"jinja2", b"cascadec_codegen.plan"]
     (library,) = engines.iterdir()
-    library.write_bytes(b"not a library")
-    subprocess.check_output(command)
+    library.write_bytes(damage(library.read_bytes()))
+    assert subprocess.check_output(command).split() != []
+    assert subprocess.check_output(command).split() == []
+
+
+def test_a_full_cache_loses_the_libraries_that_were_used_longest_ago(engines):
+    Engine.from_model(stump(0))
+    (used,) = engines.iterdir()
+    older, newer, foreign = (engines / name for name in (f"{1:040}.so", f"{2:040}.so", "notes"))
+    for age, path in enumerate((newer, older, foreign)):
+        path.touch()
+        os.truncate(path, 40 << 20)
+        os.utime(path, (1000 - age, 1000 - age))
+    os.utime(used, (0, 0))
+    Engine.from_model(stump(0))
+    Engine.from_model(stump(1))
+    assert [path.exists() for path in (used, newer, foreign, older)] == [True, True, True, False]
 
 
 def test_the_key_has_the_model_the_target_and_the_compiler(engines, monkeypatch):

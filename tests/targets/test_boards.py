@@ -69,6 +69,12 @@ def test_counts_are_exact_wherever_the_timer_wraps(probe, name):
     assert len(probe(name).overheads([2, *range(wrap - 40, wrap + 5)])) == 1
 
 
+def test_the_risc_v_core_is_one_that_every_qemu_starts():
+    """QEMU 10 refuses rv32,a=false: each version gives rv32 more that depends on A or F."""
+    machine = TARGETS["rv32imc"].board.machine
+    assert "," not in machine[machine.index("-cpu") + 1]
+
+
 def test_counts_are_exact_past_the_low_word_of_the_risc_v_timer(probe):
     assert len(probe("rv32imc").overheads([2, 420_000_000, 3])) == 1
 

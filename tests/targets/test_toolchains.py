@@ -3,6 +3,7 @@ import pytest
 from cascadec_codegen import targets
 from cascadec_codegen.targets import TARGETS
 from cascadec_trainer.errors import CascadecError
+from support.programs import need
 
 
 @pytest.fixture
@@ -38,9 +39,10 @@ def test_missing_tools_say_what_to_install(monkeypatch, tmp_path):
 
 
 def test_cc_chooses_the_host_compiler(monkeypatch):
-    monkeypatch.setenv("CC", "env 'my cc' -m64")
-    assert targets.find_compiler(TARGETS["host"]) == ["env", "my cc", "-m64"]
-    for bad in "no-such-compiler", "'cc":
+    need("gcc")
+    monkeypatch.setenv("CC", "env 'A=my cc' gcc -g")
+    assert targets.find_compiler(TARGETS["host"]) == ["env", "A=my cc", "gcc", "-g"]
+    for bad in "no-such-compiler", "'cc", "false":
         monkeypatch.setenv("CC", bad)
         with pytest.raises(CascadecError, match=r"\$CC"):
             targets.find_compiler(TARGETS["portable"])

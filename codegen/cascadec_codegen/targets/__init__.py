@@ -3,10 +3,11 @@
 from cascadec_codegen.targets.binaries import Sizes, section_sizes, undefined_symbols
 from cascadec_codegen.targets.build import build_firmware, build_object
 from cascadec_codegen.targets.run import profile, run_firmware
-from cascadec_codegen.targets.table import TARGETS, Target, find_target
+from cascadec_codegen.targets.table import DEFAULT_BOARD, TARGETS, Target, find_target
 from cascadec_codegen.targets.tools import find_compiler, find_emulator, is_available
 
 __all__ = [
+    "DEFAULT_BOARD",
     "TARGETS",
     "Sizes",
     "Target",

@@ -91,7 +91,8 @@ _ALL = (
         emulator=Tool("qemu-system-riscv32", "qemu-system-misc"),
         board=Board(
             "riscv.c",
-            ("-M", "virt", "-bios", "none", "-cpu", "rv32,a=false,f=false,d=false"),
+            # An RV32IMC core. What to turn off in plain rv32 varies with QEMU's version.
+            ("-M", "virt", "-bios", "none", "-cpu", "lowrisc-ibex"),
             clock_khz=10_000,
             flash_start=0x80000000,
             flash_bytes=4 * MIB,
@@ -129,6 +130,7 @@ _ALL = (
 )
 
 TARGETS = {target.name: target for target in _ALL}
+DEFAULT_BOARD = TARGETS["cortex-m4"]  # stands for all 32-bit boards, whose exports are the same
 
 
 def find_target(name: str) -> Target:

@@ -1,4 +1,5 @@
 /* board.h under an operating system, which reports faults itself. */
+#define _CRT_SECURE_NO_WARNINGS /* or Windows deprecates fopen */
 #include <stdio.h>
 #include <stdlib.h>
 
