@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 
 from cascadec_codegen import benchmarking, exporting
-from cascadec_codegen.targets import find_compiler, find_emulator, find_target
+from cascadec_codegen.targets import (
+    DEFAULT_BOARD,
+    find_compiler,
+    find_emulator,
+    find_target,
+    is_available,
+)
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.parts import Model
@@ -11,10 +17,21 @@ from cascadec_trainer.model.parts import Model
 
 @dataclass(frozen=True)
 class Device:
-    target: str
+    chosen: str | None  # the target that the user named
     frame: tuple[int, int]
     flash: int | None = None  # budgets: bytes, and instructions a frame
     instructions: int | None = None
+
+    @property
+    def target(self) -> str:
+        """By default the board that an export is for.
+
+        Without its tools, a report has this machine's figures for the same C. A budget may not,
+        since the model would then depend on the machine.
+        """
+        if self.chosen is not None:
+            return self.chosen
+        return DEFAULT_BOARD.name if self.budgeted or is_available(DEFAULT_BOARD) else "portable"
 
     def check(self) -> None:
         """That the budgets can be measured on this machine."""
@@ -39,6 +56,7 @@ class Device:
         return count
 
     def size(self, model: Model) -> int:
-        footprint = exporting.fit(model, self.target, self.frame).footprint
-        assert footprint is not None
-        return footprint.flash_bytes
+        made = exporting.fit(model, self.target, self.frame)
+        if made.footprint is None:
+            raise CascadecError(made.why_unmeasured)
+        return made.footprint.flash_bytes

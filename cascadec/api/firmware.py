@@ -29,18 +29,23 @@ def export(
     model: ModelLike,
     output: str | Path,
     *,
-    target: str = "host",
+    target: str | None = None,
     frame: Pair = DEFAULT_FRAME,
     prefix: str = DEFAULT_PREFIX,
     project: str | None = None,
     flash_budget: Amount | None = None,
     ram_budget: Amount | None = None,
+    force: bool = False,
 ) -> exporting.Export:
-    """Writes the model as a folder of C. If `dropped_nodes` is not 0, its detections changed."""
+    """Writes the model as a folder of C. If `dropped_nodes` is not 0, its detections changed.
+
+    With no `target` it suits any 32-bit board. Only an earlier export's files are replaced,
+    unless `force` is set.
+    """
     size = pair(frame, "a frame")
     flash, ram = byte_count(flash_budget, "a flash budget"), byte_count(ram_budget, "a RAM budget")
     check_folder(Path(output))
-    parsed, choices = opened(model).model, (target, size, prefix, flash, ram)
+    parsed, choices = opened(model).model, (target, size, prefix, flash, ram, force)
     if project is None:
         return exporting.export(parsed, Path(output), *choices)
     from cascadec_codegen.projects.exporting import export_project

@@ -20,7 +20,7 @@ _PROFILED = 15  # functions that are printed
 @click.command()
 @click.argument("model")
 @shared.output("DIR", "The folder to write.")
-@shared.target()
+@shared.target(default=None)
 @click.option("--frame", default="320x240", show_default=True, metavar="WxH", help="The largest.")
 @click.option("--prefix", default="detector", show_default=True, help="Of files and C names.")
 @click.option(
@@ -31,6 +31,7 @@ _PROFILED = 15  # functions that are printed
 )
 @click.option("--flash-budget", metavar="SIZE", help="Such as 48K. Unrolls and keeps what fits.")
 @click.option("--ram-budget", metavar="SIZE", help="Refuse if the frame needs more.")
+@click.option("--force", is_flag=True, help="Replace files that cascadec did not write.")
 def export(**options: Any) -> None:
     """Write a model as C99."""
     made = cascadec.export(**options)
@@ -42,9 +43,10 @@ def export(**options: Any) -> None:
             _size("RAM", size.ram_bytes, f"with {parts} and the stack"),
             _size("stack", size.stack_bytes, "at worst"),
         ]
-        shared.say(f"On {options['target']}, for {options['frame']}:", *columns(rows, left=4))
-    else:
-        shared.say(f"Flash and RAM are not known: no compiler for {options['target']} is installed")
+        shared.say(f"On {made.target}, for {options['frame']}:", *columns(rows, left=4))
+    if made.why_unmeasured:
+        unknown = "These are a PC's sizes; a board's" if size else "Flash and RAM"
+        shared.say(f"{unknown} are not known: {made.why_unmeasured}")
     if made.dropped_nodes:
         shared.warn(
             f"To fit, the last {counted(made.dropped_nodes, 'node')} of each cascade had to go, "

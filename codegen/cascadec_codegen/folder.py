@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -15,12 +16,16 @@ from cascadec_trainer.files import read_small, replacing, write_atomically
 from cascadec_trainer.limits import MAX_SETTINGS_BYTES
 
 SUFFIX = ".cascadec.json"
+_MOST_BYTES = 256 << 20
+_ADVICE = "move it, choose another folder, or replace it with --force"
+
+Digests = dict[str, list[str]]  # each file's SHA-256; the old one too while it is being replaced
 
 
 class Manifest(msgspec.Struct, frozen=True):
     prefix: str
     dropped_nodes: Annotated[int, msgspec.Meta(ge=0)]  # as `shorten` takes it
-    files: dict[str, list[str]]  # each file's SHA-256; the old one too while it is being replaced
+    files: Digests
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -42,45 +47,93 @@ def find_manifest(folder: Path, prefix: str | None = None) -> Manifest:
     return manifest
 
 
+@dataclass(frozen=True)
+class Contents:
+    """The files that one manifest lists. Their names may have folders in them."""
+
+    folder: Path
+    texts: Mapping[str, str]
+    prefix: str
+    dropped_nodes: int = 0
+
+    @property
+    def manifest(self) -> Path:
+        return self.folder / f"{self.prefix}{SUFFIX}"
+
+    @property
+    def digests(self) -> Digests:
+        return {name: [_digest(text.encode())] for name, text in self.texts.items()}
+
+    def record(self, files: Digests) -> None:
+        manifest = Manifest(self.prefix, self.dropped_nodes, dict(sorted(files.items())))
+        write_atomically(self.manifest, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
 def write_folder(
-    folder: Path, texts: Mapping[str, str], prefix: str, dropped_nodes: int = 0
-) -> list[Path]:
-    """Writes all the files or none, and only over what an earlier call wrote and nobody changed.
+    folder: Path, texts: Mapping[str, str], prefix: str, dropped_nodes: int = 0, force: bool = False
+) -> None:
+    write_folders([Contents(folder, texts, prefix, dropped_nodes)], force)
 
-    Names may have folders in them. Returns the files' paths.
+
+def write_folders(parts: Sequence[Contents], force: bool = False) -> None:
+    """Writes all the files or none.
+
+    Without `force` it writes only over what an earlier call wrote and nobody changed.
     """
-    path = folder / f"{prefix}{SUFFIX}"
-    ours = read_manifest(path).files if os.path.lexists(path) else {}
-    contents = {name: text.encode() for name, text in texts.items()}
-    new = {name: [hashlib.sha256(data).hexdigest()] for name, data in contents.items()}
-    either = {name: sorted({*ours.get(name, ()), *new.get(name, ())}) for name in ours | new}
-    for name in contents:
-        if os.path.lexists(folder / name) and _digest(folder / name) not in either[name]:
-            what = (
-                "has been changed since it was exported" if name in ours else "is not an export's"
-            )
-            raise CascadecError(f"{folder / name} {what}; move it, or choose another folder")
-
-    def record(files: dict[str, list[str]]) -> None:
-        manifest = msgspec.json.encode(Manifest(prefix, dropped_nodes, files))
-        write_atomically(path, msgspec.json.format(manifest) + b"\n")
-
-    with ExitStack() as renames:
-        for name, data in contents.items():
-            draft = renames.enter_context(replacing(folder / name))
-            draft.write(data)
+    earlier = [(part, _check_replaceable(part, force)) for part in parts]
+    files = {part.folder / name: text for part in parts for name, text in part.texts.items()}
+    with _removing_new_folders(files), ExitStack() as renames:
+        for path, text in files.items():
+            draft = renames.enter_context(replacing(path))
+            draft.write(text.encode())
             draft.flush()
-        record(either)  # so that a run that is killed between two renames can be repeated
-    record(new)
-    return [folder / name for name in contents]
+        for part, old in earlier:  # so that a run that is killed between renames can be repeated
+            part.record(old | {n: sorted({*old.get(n, ()), *d}) for n, d in part.digests.items()})
+    for part, old in earlier:
+        part.record(old | part.digests)
 
 
-def _digest(path: Path) -> str | None:
-    """None for anything but a plain file that can be read."""
+def _check_replaceable(part: Contents, force: bool) -> Digests:
+    """Returns what the earlier manifest lists, if there is one."""
+    for path in (part.manifest, *(part.folder / name for name in part.texts)):
+        if path.is_dir():
+            raise CascadecError(f"cannot write {path}: it is a folder")
+    old: Digests = {}
+    if os.path.lexists(part.manifest):
+        try:
+            old = read_manifest(part.manifest).files
+        except CascadecError as error:
+            if not force:
+                raise CascadecError(f"{error}; {_ADVICE}") from error
+    for name, new in part.digests.items():
+        path, ours = part.folder / name, [*old.get(name, ()), *new]
+        if not force and os.path.lexists(path) and _file_digest(path) not in ours:
+            what = "has been changed since it was exported" if name in old else "is not an export's"
+            raise CascadecError(f"{path} {what}; {_ADVICE}")
+    return old
+
+
+@contextmanager
+def _removing_new_folders(files: Iterable[Path]) -> Iterator[None]:
+    """On a failure, removes the folders that were made for these files."""
+    new = {folder for file in files for folder in file.parents if not os.path.lexists(folder)}
     try:
-        if path.is_symlink() or not path.is_file():
-            return None
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
+        yield
+    except BaseException:
+        for folder in sorted(new, reverse=True):
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+def _file_digest(path: Path) -> str | None:
+    """None for anything but a plain file that can be read, of a size that an export's can have."""
+    if not path.is_symlink() and path.is_file():
+        with suppress(CascadecError):
+            return _digest(read_small(path, _MOST_BYTES, "an export's file"))
+    return None
+
+
+def _digest(data: bytes) -> str:
+    """Git on Windows changes line ends, which is no edit of the user's."""
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()

@@ -150,6 +150,8 @@ def _initialiser(values: Sequence[Any]) -> str:
 
 def _string_literal(text: str) -> str:
     """Octal escapes keep out quotes, trigraphs, line ends, and what would look like our prefix."""
+    if "\0" in text:
+        raise CascadecError(f"the name {text!r} has a NUL, which would end it in C; rename it")
     escaped = re.sub(
         rb"[^A-Za-z0-9 ,._+-]|(?<=cc|CC)[._]", lambda m: b"\\%03o" % m[0][0], text.encode()
     )

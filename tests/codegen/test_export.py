@@ -50,6 +50,12 @@ def test_labels_stay_text():
     assert one == other and len(one) == 12
 
 
+@pytest.mark.parametrize("field", ["labels", "views"])
+def test_a_name_that_c_would_cut_short_is_refused(field):
+    with pytest.raises(CascadecError, match="has a NUL"):
+        render(replace(stump(0), **{field: ("a\0b",)}))
+
+
 def test_only_our_own_files_are_replaced(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     write_folder(tmp_path, {"a.c": "1", "a.h": "1"}, "a")
@@ -70,6 +76,23 @@ def test_export_refuses_a_foreign_file(tmp_path, name):
     with pytest.raises(CascadecError, match=name):
         export(stump(0), tmp_path)
     assert contents(tmp_path) == {name: b"mine"}
+    for force in (True, False):
+        export(stump(0), tmp_path, force=force)
+    assert b"mine" not in contents(tmp_path).values()
+
+
+def test_other_line_ends_are_no_edit(tmp_path):
+    write_folder(tmp_path, {"a.c": "1\n"}, "a")
+    (tmp_path / "a.c").write_bytes(b"1\r\n")
+    write_folder(tmp_path, {"a.c": "2\n"}, "a")
+    assert (tmp_path / "a.c").read_bytes() == b"2\n"
+
+
+def test_force_does_not_replace_a_folder(tmp_path):
+    (tmp_path / "a.c").mkdir()
+    with pytest.raises(CascadecError, match="it is a folder"):
+        write_folder(tmp_path, {"a.c": "1", "a.h": "1"}, "a", force=True)
+    assert list(tmp_path.iterdir()) == [tmp_path / "a.c"]
 
 
 def test_a_failed_write_leaves_the_old_export(tmp_path):

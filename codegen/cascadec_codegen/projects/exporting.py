@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from cascadec_codegen.exporting import Export, fit
-from cascadec_codegen.folder import SUFFIX, write_folder
+from cascadec_codegen.folder import SUFFIX, Contents, write_folders
 from cascadec_codegen.projects.kinds import KINDS
 from cascadec_codegen.projects.self_test import make_self_test
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
@@ -22,11 +22,12 @@ def export_project(
     model: Model,
     directory: Path,
     kind: str,
-    target: str | Target = "host",
+    target: str | Target | None = None,
     frame: tuple[int, int] = DEFAULT_FRAME,
     prefix: str = DEFAULT_PREFIX,
     flash_budget: int | None = None,
     ram_budget: int | None = None,
+    force: bool = False,
 ) -> Export:
     """As `export`. The budgets are the detector's, without the example and the self-test.
 
@@ -43,9 +44,9 @@ def export_project(
     record = f"{prefix}.{kind}"
     again = (directory / f"{record}{SUFFIX}").exists()
     wanted = {n: t for n, t in starters.items() if not (again and os.path.lexists(directory / n))}
-    write_folder(directory, wanted, record)
     # With a manifest of its own, the detector's folder can be verified as any export can.
-    write_folder(directory / library, generated, prefix, made.dropped_nodes)
+    detector = Contents(directory / library, generated, prefix, made.dropped_nodes)
+    write_folders([Contents(directory, wanted, record), detector], force)
     return replace(made, files=starters | {f"{library}/{n}": t for n, t in generated.items()})
 
 
