@@ -1,5 +1,6 @@
 """Projects built with their ecosystems' own tools, and then run."""
 
+import re
 import subprocess
 import threading
 from pathlib import Path
@@ -18,6 +19,21 @@ FIRMWARE = """
 static void print(const char *text) { while (*text) board_write(text++, 1); }
 static void rest(void) {}
 int main(void) { return sign_example(print, rest); }
+"""
+IDF = """
+cmake_minimum_required(VERSION 3.16)
+project(stand_in C)
+macro(idf_component_register)
+  cmake_parse_arguments(ARG "" "" "SRCS;INCLUDE_DIRS;REQUIRES" ${ARGN})
+  get_filename_component(COMPONENT_LIB ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  list(REMOVE_ITEM ARG_SRCS main.c) # which needs FreeRTOS
+  add_library(${COMPONENT_LIB} ${ARG_SRCS})
+  target_include_directories(${COMPONENT_LIB} PUBLIC ${ARG_INCLUDE_DIRS})
+  target_link_libraries(${COMPONENT_LIB} PUBLIC ${ARG_REQUIRES})
+endmacro()
+add_compile_options(-Og)
+add_subdirectory(components/sign_lib)
+add_subdirectory(main)
 """
 
 
@@ -82,3 +98,15 @@ def test_platformios_sources_build_and_run_as_its_native_platform_takes_them(tmp
     sources = [*tmp_path.glob("src/*.c*"), *tmp_path.glob("lib/*/*.c")]
     run("gcc", "-Wall", "-Werror", "-Ilib/detector_lib", *sources, "-o", "program", cwd=tmp_path)
     assert run(tmp_path / "program").startswith(PASSED)
+
+
+def test_esp_idfs_components_build_in_a_debug_project_that_gives_main_only_what_it_requires(
+    tmp_path,
+):
+    """A few lines of CMake stand in for ESP-IDF."""
+    export_project(stump(20), tmp_path, "esp-idf", prefix="sign")
+    (tmp_path / "CMakeLists.txt").write_text(IDF)
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "build")
+    printed = run("cmake", "--build", tmp_path / "build", "--verbose")
+    (command,) = re.findall(r".* -c \S*/sign\.c$", printed, re.MULTILINE)
+    assert re.findall(r" -O\w", command) == [" -Og", " -O2"]

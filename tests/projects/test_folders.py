@@ -5,6 +5,7 @@ import re
 import pytest
 from msgspec.structs import replace
 
+from cascadec_codegen.exporting import export
 from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.projects.kinds import KINDS
 from cascadec_codegen.testing import assert_export_matches
@@ -42,7 +43,24 @@ def test_a_file_that_is_not_ours_survives(tmp_path, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(CascadecError, match="is not an export's"):
         export_project(stump(9), tmp_path, "cmake")
-    assert contents(tmp_path)[name] == "mine"
+    assert contents(tmp_path) == {name: "mine"}
+    assert [path for path in tmp_path.rglob("*") if path.is_dir()] == [tmp_path / "lib"]
+    made = export_project(stump(9), tmp_path, "cmake", force=True)
+    assert contents(tmp_path)[name] == made.files[name]
+
+
+def test_a_failed_write_leaves_nothing_behind(tmp_path):
+    (tmp_path / "lib").write_text("a file")
+    with pytest.raises(CascadecError, match="cannot write"):
+        export_project(stump(9), tmp_path, "cmake")
+    assert list(tmp_path.iterdir()) == [tmp_path / "lib"]
+
+
+def test_a_plain_export_does_not_disown_the_self_test(tmp_path):
+    export_project(stump(9), tmp_path, "cmake")
+    export(stump(10), tmp_path / "lib")
+    made = export_project(stump(40), tmp_path, "cmake")
+    assert made.files.items() <= contents(tmp_path).items()
 
 
 def test_another_kind_does_not_take_over_a_folder(tmp_path):
@@ -90,3 +108,15 @@ def test_build_files_that_no_test_builds_name_exactly_the_sources(tmp_path, kind
         for name in re.findall(r"\w[\w/]*\.c\b", path.read_text())
     }
     assert named == set(tmp_path.rglob("*.c"))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_example_takes_rgb565_with_the_high_byte_first_as_cameras_send_it(tmp_path, kind):
+    whole = "".join(export_project(stump(9), tmp_path, kind).files.values())
+    assert re.findall(r"FORMAT = \S*(RGB565_\w+)", whole) == ["RGB565_BE"]
+
+
+def test_zephyr_turns_on_the_fpu_only_where_there_is_one(tmp_path):
+    files = export_project(stump(9), tmp_path, "zephyr").files
+    assert "config FPU\n\tdefault y if CPU_HAS_FPU\n" in files["Kconfig"]
+    assert files["Kconfig"].endswith('source "Kconfig.zephyr"\n')  # the first default counts

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.projects.self_test import make_self_test
 from cascadec_codegen.rendering import render
+from cascadec_codegen.targets import build_object, find_target, undefined_symbols
 from cascadec_trainer.model import parts as p
 from cascadec_trainer.reference.detector import Reference
 from support.models import picture, stock_like, stump
-from support.programs import run
+from support.programs import needs, run
 
 FRAME = (64, 48)
 
@@ -54,6 +55,22 @@ def test_a_small_fault_at_the_end_of_the_model_is_caught(tmp_path, damage):
 def test_it_says_how_much_it_compared(tmp_path, model, frame, results):
     export_project(model, tmp_path, "cmake", "cortex-m4", frame)
     assert demo(tmp_path) == (0, f"self-test passed; results compared: {results}\nboxes: 0\n")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    export_project(stock_like(), folder, "cmake", frame=FRAME)
+    return folder
+
+
+@pytest.mark.parametrize("level", ["-O0", "-Os", "-O2"])
+@pytest.mark.parametrize("name", ["cortex-m0", "rv32imc"])
+def test_the_detector_its_test_and_the_example_need_no_c_library(project, tmp_path, name, level):
+    target = find_target(needs(name))
+    for source in (*project.glob("lib/*.c"), project / "example/detector_example.c"):
+        compiled = build_object(target, source, [project / "lib"], {}, tmp_path, [level])
+        assert [s for s in undefined_symbols(target, compiled) if "mem" in s] == []
 
 
 def test_the_picture_passes_a_cascade_that_rejects_ordinary_ones():
