@@ -48,6 +48,9 @@ def _data_lines(data: Summary) -> Iterator[str]:
 
     yield f"form     {data.form}"
     yield f"images   {data.images} ({data.empty_images} with no box)"
+    if data.splits:
+        counts = data.splits | {"in none": data.images - sum(data.splits.values())}
+        yield "splits   " + ", ".join(f"{count} {name}" for name, count in counts.items() if count)
     yield f"boxes    {data.boxes} ({data.ignored} ignored, {data.past_edge} past an edge)"
     if any(data.labels):
         labels = [f"{count:>7}  {label or '(none)'}" for label, count in data.labels.items()]

@@ -4,7 +4,7 @@ import pytest
 
 from cascadec_trainer.datasets import Box, read_backgrounds, read_dataset
 from cascadec_trainer.errors import CascadecError
-from support.annotations import put, put_images, write_coco, write_csv, write_voc
+from support.annotations import put, put_images, write_coco, write_csv, write_cvat, write_voc
 
 
 def names_of(dataset):
@@ -40,10 +40,20 @@ def test_one_picture(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.json", '{"shapes": [], "imagePath": "a.png"}', "looks like annotations"),
+        ("a.json", '{"labels": []}', "a.json looks like annotations"),
+        ("ann/a.png.json", "{}", "a.png.json looks like annotations"),
+        ("labelTxt/a.txt", "1 1 9 1 9 9 1 9 cone 0", "a.txt"),
+        ("gt/gt.txt", "1,1,912,484,97,109,0,7,1", "gt.txt looks like annotations"),
+        ("wider.txt", "a.png\n1\n1 1 5 5 0 0", "wider.txt looks like annotations"),
+        ("boxes.csv", "a.png,1,1,5,5,cone", "boxes.csv looks like annotations"),
+        ("truth.mat", "", "truth.mat looks like annotations"),
+        ("labels.zip", "PK", "labels.zip looks like annotations"),
+        ("data.yaml", "names: [cone]", "data.yaml looks like annotations"),
+        ("masks/a.png", "", "masks are not read"),
+        ("b.HEIC", "ftypheic", "b.HEIC: .* convert it"),
         ("_annotations.coco.json", "", "looks like annotations"),
         ("boxes.csv", "", "looks like annotations"),
-        ("a.json", '{"categories": [],\n}', "a.json, line 2: JSON is malformed"),
+        ("a.json", '{"images": [], "categories": [],\n}', "a.json, line 2: JSON is malformed"),
         ("boxes.xlsx", "PK", "looks like annotations"),
         ("boxes.csv", "image,x,y,w,h\na.png,1,1,5,5".encode("utf-16"), "not UTF-8"),
         ("negatives/b.png", "", "give this one as backgrounds"),
@@ -121,3 +131,60 @@ def test_nothing_to_read(tmp_path, read):
         read(tmp_path)
     with pytest.raises(CascadecError, match="gone: no such file"):
         read(tmp_path / "gone")
+
+
+@pytest.mark.parametrize("write", [write_csv, write_cvat, write_coco])
+def test_photos_keep_the_boxes_of_a_file_beside_their_folder(tmp_path, scenes, write):
+    write(tmp_path, scenes)
+    dataset = read_dataset(tmp_path / "images")
+    assert {item.name: item.boxes for item in dataset.items} == scenes and not dataset.crops
+
+
+def test_photos_are_not_crops_when_the_file_beside_their_folder_is_unknown(tmp_path, scenes):
+    put(tmp_path / "boxes.json", '[{"image": "empty.png"}]')
+    with pytest.raises(CascadecError, match=r"boxes\.json looks like annotations"):
+        read_dataset(tmp_path / "images")
+
+
+def test_crops_stay_crops_beside_the_labels_of_their_namesakes(tmp_path, scenes):
+    write_csv(tmp_path, scenes)
+    put_images(tmp_path / "cut", "empty.png")
+    assert read_dataset(tmp_path / "cut").crops
+
+
+@pytest.mark.parametrize(
+    ("written", "real"),
+    [
+        ("a.png", "images/a.png"),
+        ("a", "images/a.png"),
+        ("photos/a.png", "photos/a.png"),
+        ("..\\..\\media\\upload\\4\\ab12-a.png", "images/ab12-a.png"),
+        ("images/4/0f3c9a1b-a.png", "images/a.png"),
+        ("/data/upload/4/12345678-my_a_1.png", "data/my a (1).png"),
+        ("/data/local-files/?d=sets%5Cmy%20a.png", "data/my a.png"),
+        ("https://example.com/b/my%20a.png?key=x/y", "data/my a.png"),
+    ],
+)
+def test_images_are_found_from_what_tools_write(tmp_path, written, real):
+    put_images(tmp_path, real)
+    table = put(tmp_path / "data/boxes.csv", f"image,x,y,w,h\n{written},1,1,5,5")
+    assert read_dataset(table).items[0].path == tmp_path / real
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["20240101-a1.png"], ["a(1).png"], ["/upload/0f3c9a1b-a1.png", "/upload/1f3c9a1b-a1.png"]],
+)
+def test_a_similar_name_does_not_stand_in_for_a_missing_image(tmp_path, names):
+    put_images(tmp_path, "a1.png")
+    with pytest.raises(CascadecError, match="is missing"):
+        read_dataset(put(tmp_path / "info.dat", "".join(f"{name} 0\n" for name in names)))
+
+
+def test_a_picture_that_cannot_be_read_is_named_unless_it_was_converted(tmp_path, scenes):
+    for name in ("new.heic", "empty.heic"):
+        put(tmp_path / "images" / name, "ftypheic")
+    with pytest.raises(CascadecError, match=r"new\.heic: .* convert it to JPEG or PNG$"):
+        read_backgrounds(tmp_path)
+    (problem,) = read_dataset(write_voc(tmp_path, scenes)).problems
+    assert problem.file.name == "new.heic" and "convert it" in problem.message

@@ -34,7 +34,7 @@ def test_the_same_boxes_give_equal_items_in_every_form(tmp_path, scenes, write):
 def test_yolo_rounding_is_undone(tmp_path, scenes, halves, decimals):
     box = Box(*(half / 2 for half in halves), "cone")
     dataset = read_dataset(forms.write_yolo(tmp_path, {"empty.png": [box]}, decimals))
-    assert dataset.items[0].boxes == (box,)
+    assert boxes_of(dataset)["empty.png"] == (box,)
 
 
 @pytest.mark.parametrize("write", [forms.write_csv, forms.write_coco, forms.write_voc])
@@ -47,7 +47,7 @@ def test_ignored_boxes_are_marked_and_sizeless_ones_reported(tmp_path, scenes, w
     assert problem.line == {"csv": 3, "coco": 28, "voc": 4}[dataset.form]
 
 
-@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("write", [write for write in WRITERS if write is not forms.write_yolo])
 def test_an_unmentioned_image_is_not_taken_for_empty(tmp_path, scenes, write):
     put_images(tmp_path / "images", "x.png", "y.png")
     dataset = read_dataset(write(tmp_path, scenes))
@@ -63,13 +63,22 @@ def test_missing_images_give_one_message(tmp_path, scenes, write, monkeypatch):
         (tmp_path / "images" / name).unlink()
     monkeypatch.chdir(tmp_path.parent)
     path = path.relative_to(tmp_path.parent)
-    with pytest.raises(CascadecError, match=r"line \d+: the image '.*a b.*' is missing \(2 miss"):
+    with pytest.raises(CascadecError, match=r"line \d+: the image '.*a.+b.*' is missing \(2 miss"):
         read_dataset(path)
     lenient = read_dataset(path, strict=False)
     assert list(boxes_of(lenient)) == ["empty.png"] and len(lenient.problems) == 1
 
 
-@pytest.mark.parametrize("write", [forms.write_coco, forms.write_voc])
+@pytest.mark.parametrize(
+    "write",
+    [
+        forms.write_coco,
+        forms.write_voc,
+        forms.write_cvat,
+        forms.write_labelme,
+        forms.write_label_studio,
+    ],
+)
 @pytest.mark.parametrize("orientation", [5, 6, 7, 8])
 def test_boxes_drawn_without_exif_rotation_still_frame_the_object(tmp_path, write, orientation):
     stored = np.zeros((40, 64), np.uint8)

@@ -65,3 +65,34 @@ def test_labels_flags_and_angles(read):
 def test_faults_are_named(read, content, message):
     with pytest.raises(CascadecError, match=rf"t\.csv.*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,200,100,nut,140,60,160,90",
+        "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,20,30,nut,140,60,160,90",
+        "ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf\na,nut,1,.7,.8,.6,.9,-1",
+        'image_id,width,height,bbox,category\na,200,100,"[140.0, 60.0, 20.0, 30.0]",nut',
+        "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,image_width,image_height\n"
+        "nut,140,60,20,30,a.png,200,100",
+        "Filename;Width;Height;Roi.X1;Roi.Y1;Roi.X2;Roi.Y2;ClassId\na.png;200;100;140;60;160;90;nut",
+        "img,x0,y0,x1,y1,name\na.png,140,60,160,90,nut",
+        "frame,left,top,right,bottom,label\na.png,140,60,160,90,nut",
+        "name,left,top,width,height,label\na.png,140,60,20,30,nut",
+        "file,x_center,y_center,w,h,label\na.png,150,75,20,30,nut",
+        "file,cx,cy,w,h,label\na.png,.75,.75,.1,.3,nut",
+        "file,x1,y1,x2,y2,x3,y3,x4,y4,label\na.png,150,60,160,70,150,90,140,70,nut",
+        "#filename,region_count,region_shape_attributes,region_attributes\n"
+        'a.png,1,"{""name"":""ellipse"",""cx"":150,""cy"":75,""rx"":10,""ry"":15}",'
+        '"{""note"":""worn"",""type"":{""nut"":true}}"',
+    ],
+)
+def test_the_columns_of_other_tools(read, tmp_path, text):
+    put_images(tmp_path, "a.png", size=(200, 100))
+    assert read(text).items[0].boxes == (Box(140, 60, 20, 30, "nut"),)
+
+
+def test_an_image_resized_after_labelling_is_named(read):
+    with pytest.raises(CascadecError, match=r"é.png is 641x479, but .* drawn on 400x200"):
+        read("filename,width,height,xmin,ymin,xmax,ymax\né.png,400,200,280,120,320,160")

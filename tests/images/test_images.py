@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -42,6 +43,40 @@ def test_a_palette_is_looked_up(tmp_path):
 def test_16_bits_are_scaled_not_clipped(tmp_path, name):
     deep = Image.fromarray(RAMP.astype(np.uint16) * 257)
     assert (read_grey(saved(deep, tmp_path / name)) == RAMP).all()
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.pgm"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14])
+def test_fewer_bits_saved_in_16_give_the_same_picture(tmp_path, name, bits):
+    deep = Image.fromarray(RAMP.astype(np.uint16) << (bits - 8))
+    assert (read_grey(saved(deep, tmp_path / name)) == RAMP).all()
+
+
+def test_a_dark_picture_widened_from_8_bits_stays_dark(tmp_path):
+    deep = Image.fromarray((RAMP // 8).astype(np.uint16) * 257)
+    assert (read_grey(saved(deep, tmp_path / "a.png")) == RAMP // 8).all()
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.ppm"])
+def test_16_bit_colour_is_never_read_as_black(tmp_path, name):
+    def read(bits):
+        cv2.imwrite(str(tmp_path / name), np.dstack([RAMP.astype(np.uint16) << (bits - 8)] * 3))
+        return read_grey(tmp_path / name).astype(int)
+
+    assert np.abs(read(16) - RAMP).max() <= 1 and np.abs(read(14) - RAMP).max() <= 3
+    with pytest.raises(CascadecError, match="within 0 to 4095"):
+        read(12)
+
+
+def test_pictures_that_cannot_be_read_are_listed_and_named(tmp_path):
+    (tmp_path / "a.HEIC").write_text("ftypheic")
+    for name in ("b.dng", "c.dng", "c.tif"):
+        saved(Image.fromarray(RAMP), tmp_path / name, format="TIFF")
+    *unreadable, converted = find_images([tmp_path])
+    assert [path.name for path in (*unreadable, converted)] == ["a.HEIC", "b.dng", "c.tif"]
+    for path in unreadable:
+        with pytest.raises(CascadecError, match=f"{path.name}: .*convert it to JPEG or PNG"):
+            read_grey(path)
 
 
 def test_transparency_shows_white(tmp_path):

@@ -6,6 +6,7 @@ the path to read.
 
 import json
 import struct
+from urllib.parse import quote
 
 import numpy as np
 from PIL import Image
@@ -94,6 +95,89 @@ def write_edge_impulse_export(folder, scenes):
     return put(folder / "info.labels", json.dumps({"version": 1, "files": files}))
 
 
+def write_cvat(folder, scenes, size=(WIDTH, HEIGHT)):
+    lines = ["<annotations><version>1.1</version>"]
+    for name, boxes in scenes.items():
+        lines.append(f'<image name="{name}" width="{size[0]}" height="{size[1]}">')
+        lines += [
+            f'<box label="{b.label}" xtl="{b.x}" ytl="{b.y}" xbr="{b.x + b.w}" ybr="{b.y + b.h}"/>'
+            for b in boxes
+        ]
+        lines.append("</image>")
+    return put(folder / "annotations.xml", "\n".join([*lines, "</annotations>"]))
+
+
+def write_labelme(folder, scenes, size=(WIDTH, HEIGHT)):
+    for name, boxes in scenes.items():
+        shapes = [
+            {"label": b.label, "points": _corners(b)[::-1], "shape_type": "rectangle"}
+            for b in boxes
+        ]
+        sides = {"imageWidth": size[0], "imageHeight": size[1]}
+        document = {"shapes": shapes, "imagePath": f"..\\images\\{name}", **sides}
+        put((folder / "labels" / name).with_suffix(".json"), json.dumps(document, indent=1))
+    return folder / "labels"
+
+
+def write_label_studio(folder, scenes, size=(WIDTH, HEIGHT)):
+    sides = {"original_width": size[0], "original_height": size[1]}
+    tasks = [
+        {
+            "annotations": [{"result": [{"value": _percent(b, size), **sides} for b in boxes]}],
+            "data": {"image": f"/data/upload/1/0f3c9a1b-{name.replace(' ', '_')}"},
+        }
+        for name, boxes in scenes.items()
+    ]
+    return put(folder / "project.json", json.dumps(tasks, indent=1))
+
+
+def write_label_studio_min(folder, scenes):
+    tasks = [
+        {
+            "image": f"/data/local-files/?d=images/{quote(name)}",
+            "annotation_id": 1,
+            "label": [_percent(b, (WIDTH, HEIGHT)) for b in boxes],
+        }
+        for name, boxes in scenes.items()
+    ]
+    return put(folder / "project.json", json.dumps(tasks))
+
+
+def write_via(folder, scenes):
+    files = {
+        f"{name}-1": {
+            "filename": name,
+            "regions": [
+                {
+                    "shape_attributes": {"name": "rect", **sides},
+                    "region_attributes": {"kind": sides["label"]},
+                }
+                for sides in _impulse_boxes(boxes)
+            ],
+        }
+        for name, boxes in scenes.items()
+    }
+    return put(folder / "via.json", json.dumps({"_via_img_metadata": files}))
+
+
+def write_kitti(folder, scenes):
+    for name, boxes in scenes.items():
+        rows = (f"{b.label} 0 0 0 {b.x} {b.y} {b.x + b.w} {b.y + b.h}{' 0' * 7}\n" for b in boxes)
+        put((folder / "labels" / name).with_suffix(".txt"), "".join(rows))
+    return folder / "labels"
+
+
+def write_keras(folder, scenes):
+    labels = _labels(scenes)
+    put(folder / "images/_classes.txt", "\n".join(labels))
+    lines = [
+        name
+        + "".join(f" {b.x},{b.y},{b.x + b.w},{b.y + b.h},{labels.index(b.label)}" for b in boxes)
+        for name, boxes in scenes.items()
+    ]
+    return put(folder / "images/_annotations.txt", "\n".join(lines))
+
+
 def write_info(folder, scenes):
     lines = [
         f"images/{name}  {len(boxes)}" + "".join(f"  {b.x} {b.y} {b.w} {b.h}" for b in boxes)
@@ -111,6 +195,17 @@ def _labels(scenes):
     return sorted({box.label for boxes in scenes.values() for box in boxes})
 
 
+def _corners(box):
+    return [(box.x, box.y), (box.x + box.w, box.y + box.h)]
+
+
+def _percent(box, size):
+    numbers = np.divide([box.x, box.y, box.w, box.h], size * 2) * 100
+    return dict(
+        zip(("x", "y", "width", "height"), numbers, strict=True), rectanglelabels=[box.label]
+    )
+
+
 def _impulse_boxes(boxes):
     return [{"label": b.label, "x": b.x, "y": b.y, "width": b.w, "height": b.h} for b in boxes]
 
@@ -123,4 +218,11 @@ WRITERS = {
     write_edge_impulse: "edge-impulse",
     write_edge_impulse_export: "edge-impulse",
     write_info: "opencv",
+    write_cvat: "cvat",
+    write_labelme: "labelme",
+    write_label_studio: "label-studio",
+    write_label_studio_min: "label-studio",
+    write_via: "via",
+    write_kitti: "kitti",
+    write_keras: "keras",
 }

@@ -1,16 +1,19 @@
 """Finding the image files in folders."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from PIL import Image
 
 from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.limits import RAW_SUFFIXES
 
 # Pillow names these, but they are video, documents or general data rather than pictures.
 _NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "PDF", "WMF"}
+# Pictures that Pillow may have no decoder for. They are listed, so that none is lost unnoticed.
+_OTHER_PICTURES = {".avif", ".dcm", ".exr", ".heic", ".heif", ".hif", ".jxl", ".jxr", *RAW_SUFFIXES}
 
 
 def find_images(paths: Iterable[str | Path]) -> list[Path]:
@@ -18,7 +21,7 @@ def find_images(paths: Iterable[str | Path]) -> list[Path]:
     found: list[Path] = []
     for path in map(Path, paths):
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-            inside = [file for file in files_under(path) if is_image_name(file.name)]
+            inside = images_among(files_under(path))
             if not inside:
                 raise CascadecError(f"{path}: the folder holds no images")
             found += inside
@@ -52,8 +55,28 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: file.parts)
 
 
+def images_among(files: Sequence[Path]) -> list[Path]:
+    kept = set(image_names([str(file) for file in files]))
+    return [file for file in files if str(file) in kept]
+
+
+def image_names(names: Sequence[str]) -> list[str]:
+    """The names of pictures, less each that cannot be read but has a converted copy."""
+    images = list(filter(is_image_name, names))
+    copies = {name.rpartition(".")[0] for name in images if is_readable_name(name)}
+    return [n for n in images if is_readable_name(n) or n.rpartition(".")[0] not in copies]
+
+
 def is_image_name(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in _image_suffixes()
+    return is_readable_name(name) or _suffix(name) in _OTHER_PICTURES
+
+
+def is_readable_name(name: str) -> bool:
+    return _suffix(name) in _image_suffixes()
+
+
+def _suffix(name: str) -> str:
+    return name[name.rfind(".") :].lower()
 
 
 @cache

@@ -1,5 +1,6 @@
 """Image files and arrays as 8-bit grey, upright as a viewer shows them."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,11 +12,13 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.limits import MAX_PIXELS, MAX_SIDE
+from cascadec_trainer.limits import MAX_PIXELS, MAX_SIDE, RAW_SUFFIXES
 
 Grey = NDArray[np.uint8]
 
 _LIMITS = f"the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS // 10**6} million in all"
+_CONVERT = "convert it to JPEG or PNG"
+_DEPTHS = (8, 10, 12, 14, 16)  # bits that sensors give, and that are saved in 16
 _BAND = 256  # rows converted at a time, which keeps the 16-bit temporaries small
 
 # Pillow warns of sizes that are within our limits, and of damaged metadata. Images are read on
@@ -91,6 +94,8 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
     try:
         # Given a name, Pillow would map the file, which scrambles a rotated TIFF.
         with Path(path).open("rb") as file:
+            if Path(path).suffix.lower() in RAW_SUFFIXES:
+                raise CascadecError(f"a camera's raw file is not read; {_CONVERT}")
             image = Image.open(file)
             _check_size(*image.size)
             yield image
@@ -99,7 +104,8 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise CascadecError(f"{path}: the image is too large; {_LIMITS}") from error
     except UnidentifiedImageError as error:
-        raise CascadecError(f"{path}: not an image, or not in a form that Pillow reads") from error
+        cause = f"not an image, or not in a form that Pillow reads; {_CONVERT}"
+        raise CascadecError(f"{path}: {cause}") from error
     except MemoryError as error:
         raise CascadecError(f"{path}: not enough memory to read the image") from error
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
@@ -125,13 +131,43 @@ def _displayed(image: Image.Image) -> Image.Image:
     sixteen_bit = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
     if image.mode in ("I", "F") and not sixteen_bit:
         raise CascadecError("32-bit pixels have no fixed white; convert the image to 8 or 16 bits")
+    deep_colour = not sixteen_bit and _has_16_bit_channels(image)
     if _orientation(image) != 1:
         image = ImageOps.exif_transpose(image)
     if sixteen_bit:
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        values = np.asarray(image)
+        return Image.fromarray((values >> (_depth(values) - 8)).astype(np.uint8))
+    if deep_colour:
+        image = _brightened(image)
     if image.has_transparency_data:
         return _on_white(image.convert("RGBA"))
     return image if image.mode in ("L", "RGB") else image.convert("RGB")
+
+
+def _depth(values: NDArray[np.integer]) -> int:
+    """The bits in use, which files seldom state. Too few only brighten a dark picture."""
+    if not (values % 257).any():  # widened from 8 bits by repeating the byte
+        return 16
+    return next(bits for bits in _DEPTHS if int(values.max()) < 1 << bits)
+
+
+def _has_16_bit_channels(image: Image.Image) -> bool:
+    """Pillow keeps only their high bytes, and says so only in its plan for decoding."""
+    plans = (f"{tile[0]} {tile[3]}" for tile in getattr(image, "tile", ()))
+    return any(re.search(r";16[BLN]|^ppm.* 65535", plan) for plan in plans)
+
+
+def _brightened(image: Image.Image) -> Image.Image:
+    """The picture in the high bytes of 16-bit colour."""
+    pixels = np.array(image)
+    colour = pixels[..., :3]
+    if (most := int(colour.max())) < 16:
+        raise CascadecError(
+            "its 16-bit colour stays within 0 to 4095, which is read as black; "
+            "scale it to 0 to 65535, or save it as 16-bit grey or with 8 bits"
+        )
+    colour <<= 2 if most < 64 else 0  # 14 bits
+    return Image.frombytes(image.mode, image.size, pixels.tobytes())
 
 
 def _on_white(rgba: Image.Image) -> Image.Image:

@@ -8,3 +8,7 @@ MAX_YAML_BYTES = 1 << 20  # a YOLO data.yaml, whose parser is far slower than th
 MAX_SETTINGS_BYTES = 1 << 20  # options in TOML, or an export's manifest
 MAX_NESTING = 64  # levels of XML or YAML
 MAX_COORDINATE = 1_000_000  # pixels, the magnitude of any number in a box
+
+# Cameras' raw files. Many start as a TIFF, of which Pillow would read only the thumbnail.
+RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".crw", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf"}
+RAW_SUFFIXES |= {".raw", ".rw2", ".srw"}

@@ -1,15 +1,16 @@
 """Folders of crops and single pictures, where the object is the whole image."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from cascadec_trainer.datasets.records import Box, Item, Problem
+from cascadec_trainer.datasets.splits import split_named
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.images import read_header
 
-# Sub-folders with these names sort the files without saying what is in them.
-_NOT_LABELS = {"train", "training", "val", "valid", "validation", "test", "testing", "images"}
 _NOT_OBJECTS = {"neg", "negative", "negatives", "bg", "background", "backgrounds"}
+_MASKS = re.compile(r"(.*[ _-]|ped)?masks|annotations?|labels|segmentation(class|object)", re.I)
 
 
 def read_crops(folder: Path, images: Sequence[Path]) -> tuple[list[Item], list[Problem]]:
@@ -42,8 +43,28 @@ def _labels(folder: Path, images: Sequence[Path]) -> list[str]:
                 f"{parent} seems to hold backgrounds, not objects; "
                 "name the folder of objects alone, and give this one as backgrounds"
             )
-        names[parent] = tuple(p for p in parts if p.lower() not in _NOT_LABELS and not p.isdigit())
+        names[parent] = tuple(filter(_may_be_label, parts))
+    _refuse_masks(folder, images)
     distinct = set(names.values())
     if len(distinct) < 2 or any(len(name) != 1 for name in distinct):
         return [""] * len(images)
     return [names[image.parent][0] for image in images]
+
+
+def _may_be_label(name: str) -> bool:
+    """Some sub-folders sort the files without saying what is in them."""
+    return not (name.isdigit() or name.lower() == "images" or split_named(name))
+
+
+def _refuse_masks(folder: Path, images: Sequence[Path]) -> None:
+    """A folder such as masks/ whose pictures are named after the others holds no crops."""
+    parents = {image.parent for image in images}
+    drawn = {p for p in parents if any(map(_MASKS.fullmatch, p.relative_to(folder).parts))}
+    photos = {image.stem for image in images if image.parent not in drawn} if drawn else set()
+    masks = [image for image in images if image.parent in drawn] if photos else []
+    for mask in masks:
+        if mask.stem.removesuffix("_mask") in photos:
+            raise CascadecError(
+                f"{mask} seems to be a photo's mask, and masks are not read; "
+                "export boxes, or name the folder of crops alone"
+            )

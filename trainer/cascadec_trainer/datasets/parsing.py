@@ -11,7 +11,7 @@ from cascadec_trainer.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
 
 Row = TypeVar("Row")
 
-_HEAD_CHARS = 1 << 16
+HEAD_CHARS = 1 << 16
 _FLAGS = {"": False, "0": False, "0.0": False, "false": False, "no": False, "n": False}
 _FLAGS |= {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
 
@@ -25,6 +25,10 @@ class Mention:
     box: Box | None = None
     size: tuple[float, float] | None = None  # the width and height that the file gives the image
     tags: Mapping[str, str] = field(default_factory=dict)
+    split: str = ""  # as written
+    shares: bool = False  # the box is in shares of the image's sides, not in pixels
+    group: int | str | None = None  # the same for all parts of one object
+    unread: str = ""  # the kind of a shape that gives no box, such as a point
 
 
 Findings = Iterator[Mention | Problem]
@@ -73,7 +77,7 @@ def read_head(file: Path) -> str:
     """Enough of a file to tell its form. Bad bytes are for its reader to report."""
     try:
         with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            return stream.read(_HEAD_CHARS).replace("\0", "")
+            return stream.read(HEAD_CHARS).replace("\0", "")
     except OSError as error:
         raise CascadecError(f"{file}: {error.strerror}") from error
 

@@ -1,29 +1,27 @@
 """Reading a dataset, or backgrounds, from a file or a folder."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from cascadec_trainer.datasets.assembly import assemble
 from cascadec_trainer.datasets.crops import read_crops
-from cascadec_trainer.datasets.forms import (
-    BY_SUFFIX,
-    DETECTIONS,
-    FOREIGN,
-    READERS,
-    form_of,
-    sort_by_form,
-)
-from cascadec_trainer.datasets.locating import Locator
-from cascadec_trainer.datasets.opencv import read_vec
+from cascadec_trainer.datasets.forms import FOREIGN, KNOWN_FORMS, readers
+from cascadec_trainer.datasets.locating import IMAGE_FOLDERS
+from cascadec_trainer.datasets.opencv import read_list, read_vec
 from cascadec_trainer.datasets.parsing import Malformed, in_all
 from cascadec_trainer.datasets.records import Dataset, Item, Problem
-from cascadec_trainer.datasets.yolo import SETTINGS, split_folders
+from cascadec_trainer.datasets.splits import Splits
+from cascadec_trainer.datasets.surveying import (
+    Survey,
+    annotations_above,
+    state_listed_splits,
+    survey,
+    unread_annotations,
+)
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.image_files import files_under, is_image_name
-
-_KNOWN_FORMS = "COCO JSON, Pascal VOC, YOLO, Edge Impulse, OpenCV's info.dat or CSV"
+from cascadec_trainer.image_files import is_readable_name
 
 
 def read_dataset(path: str | Path, *, strict: bool = True) -> Dataset:
@@ -32,41 +30,38 @@ def read_dataset(path: str | Path, *, strict: bool = True) -> Dataset:
     Missing images and rows that cannot be read raise an error. Without `strict` they are left
     out and listed among the problems, and a list of backgrounds is read too.
     """
-    path, locator = _absolute(path), Locator()
-    forms, images = _survey(path, locator)
-    if dataset := _read_annotated(path, forms, images, locator):
+    found = survey(path := _absolute(path))
+    if dataset := _read_annotated(found):
         return _finished(dataset, path, strict)
-    if "vec" in forms:
-        dataset = _read_vecs(forms["vec"])
-    elif not path.is_dir() and "list" in forms:
+    if "vec" in found.forms:
+        dataset = _read_vecs(found.forms["vec"])
+    elif not path.is_dir() and "list" in found.forms:
         if not strict:
             return read_backgrounds(path, strict=False)
         raise CascadecError(f"{path} lists images without boxes, so it can only be backgrounds")
-    elif FOREIGN in forms:
-        raise CascadecError(
-            f"{forms[FOREIGN][0]} looks like annotations, but is not {_KNOWN_FORMS}; "
-            "convert it, or move it away if the images are crops"
-        )
+    elif unread := unread_annotations(found):
+        raise _not_crops(unread)
     else:
-        items, problems = read_crops(path if path.is_dir() else path.parent, _some(path, images))
-        dataset = Dataset(tuple(items), "crops" if path.is_dir() else "picture", (*problems,), True)
+        dataset = (path.is_dir() and _read_from_above(found)) or _read_as_crops(found)
     return _finished(dataset, path, strict)
 
 
 def read_backgrounds(path: str | Path, *, strict: bool = True) -> Dataset:
     """Images to take negatives from. Any boxes in them are places to keep away from."""
-    path, locator = _absolute(path), Locator()
-    forms, images = _survey(path, locator)
-    if dataset := _read_annotated(path, forms, images, locator, backgrounds=True):
+    found = survey(path := _absolute(path))
+    if dataset := _read_annotated(found, backgrounds=True):
         return _finished(dataset, path, strict)
-    if "list" in forms and not images:
-        items, problems = assemble(forms["list"], READERS["list"], locator)
+    if "list" in found.forms and not found.images:
+        items, problems = assemble(found.forms["list"], read_list, found.locator, found.splits)
         dataset = Dataset(tuple(items), "list", tuple(problems))
-    elif "vec" in forms and not images:
-        dataset = _read_vecs(forms["vec"])
+    elif "vec" in found.forms and not found.images:
+        dataset = _read_vecs(found.forms["vec"])
         dataset = replace(dataset, items=tuple(replace(i, boxes=()) for i in dataset.items))
     else:
-        dataset = Dataset(tuple(map(Item, _some(path, images))), "images")
+        images = _some(path, found.images)
+        unreadable = _unreadable(images if path.is_dir() else ())
+        items = [Item(image) for image in images if image not in unreadable]
+        dataset = Dataset(tuple(items), "images", (*_not_converted(unreadable, fatal=True),))
     return _finished(replace(dataset, crops=False), path, strict)
 
 
@@ -78,57 +73,34 @@ def _absolute(path: str | Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def _survey(path: Path, locator: Locator) -> tuple[dict[str, list[Path]], list[Path]]:
-    """The annotation files at a path, by form, and the images."""
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        return _survey_folders([path], locator)
-    if suffix in SETTINGS:
-        try:
-            forms, images = _survey_folders(split_folders(path) or [path.parent], locator)
-        except Malformed as error:
-            raise error.within(path) from error
-        if "yolo" not in forms:
-            raise CascadecError(f"{path}: no YOLO label files are in its folders, or below it")
-        return {"yolo": forms["yolo"]}, images
-    form = form_of(path, locator)
-    if form in (None, FOREIGN, DETECTIONS) and suffix in BY_SUFFIX:
-        form = BY_SUFFIX[suffix]
-    elif form == FOREIGN or (suffix == ".txt" and form not in READERS):
-        raise CascadecError(f"{path} is not {_KNOWN_FORMS}, nor a list of images, in UTF-8")
-    return ({form: [path]}, []) if form else ({}, [path])
-
-
-def _survey_folders(
-    folders: Iterable[Path], locator: Locator
-) -> tuple[dict[str, list[Path]], list[Path]]:
-    # Given images/, the labels/ beside it still count: whole photos must not pass for crops.
-    folders = [f for folder in folders for f in (folder, *locator.annotation_folders(folder))]
-    files = list(dict.fromkeys(file for folder in folders for file in files_under(folder)))
-    return sort_by_form(files, locator), [file for file in files if is_image_name(file.name)]
-
-
 def _read_annotated(
-    path: Path,
-    forms: dict[str, list[Path]],
-    images: Sequence[Path],
-    locator: Locator,
-    backgrounds: bool = False,
+    found: Survey, backgrounds: bool = False, only: set[Path] | None = None
 ) -> Dataset | None:
-    present = [form for form in READERS if form in forms and form != "list"]
+    forms, by_form = found.forms, readers(found.classes)
+    present = [form for form in by_form if form in forms]
     if not present:
         return None
     form, *others = present
-    items, problems = assemble(forms[form], READERS[form], locator)
+    items, problems = assemble(forms[form], by_form[form], found.locator, found.splits)
+    items = items if only is None else [item for item in items if item.path in only]
+    problems += found.problems
     labelled = {item.path for item in items}
-    folders = {image.parent for image in labelled}
-    beside = (folder / name for folder in folders for name in locator.images_in(folder))
-    unmentioned = {*images, *beside} - labelled
-    if others and unmentioned:
-        raise CascadecError(
-            f"{path} holds both {forms[form][0]} and {forms[others[0]][0]}, "
-            "which are in different forms; name the file or the sub-folder to read"
-        )
+    folders = set() if found.listed else {image.parent for image in labelled}
+    beside = (folder / name for folder in folders for name in found.locator.images_in(folder))
+    unmentioned = {*found.images, *found.empty, *beside} - labelled
+    unmentioned -= (unreadable := _unreadable(unmentioned))
+    for other in others if unmentioned else ():
+        more, _ = assemble(forms[other], by_form[other], found.locator, Splits(found.path))
+        if any(item.path in unmentioned for item in more):
+            raise CascadecError(
+                f"{found.path} holds both {forms[form][0]} and {forms[other][0]}, "
+                "which are in different forms; name the file or the sub-folder to read"
+            )
+    if form == "yolo" and (empty := unmentioned.intersection(found.empty)):
+        message = "it has no label file, so it holds no object, as in YOLO"
+        problems.append(Problem(min(empty), None, message + in_all(len(empty), "such images")))
+        items += map(Item, empty)
+        unmentioned -= empty
     for other in (*others, FOREIGN, "vec"):
         if other in forms:
             message = f"not read, because the boxes come from {forms[form][0].name}"
@@ -142,7 +114,45 @@ def _read_annotated(
         message = "no annotation was read for it, so it is not used"
         message += in_all(len(unmentioned), "such images")
         problems.append(Problem(min(unmentioned), None, message))
-    return Dataset(tuple(items), form, tuple(problems))
+    problems += _not_converted(unreadable, fatal=False)
+    state_listed_splits(found, items)
+    return Dataset(tuple(found.splits.assign(items)), form, tuple(problems))
+
+
+def _read_from_above(found: Survey) -> Dataset | None:
+    """The images of a folder with their boxes, if a file beside the folder labels them."""
+    forms = annotations_above(found)
+    above = replace(found, forms=forms, listed=True)
+    if (dataset := _read_annotated(above, only=set(found.images))) and dataset.items:
+        return dataset
+    if FOREIGN in forms and found.path.name.lower() in IMAGE_FOLDERS:
+        raise _not_crops(forms[FOREIGN][0])
+    return None
+
+
+def _read_as_crops(found: Survey) -> Dataset:
+    path = found.path
+    items, problems = read_crops(path if path.is_dir() else path.parent, _some(path, found.images))
+    state_listed_splits(found, items)
+    form = "crops" if path.is_dir() else "picture"
+    return Dataset(tuple(found.splits.assign(items)), form, tuple(problems), crops=True)
+
+
+def _not_crops(file: Path) -> CascadecError:
+    return CascadecError(
+        f"{file} looks like annotations, but is not {KNOWN_FORMS}; "
+        "convert it, or move it away if the images are crops"
+    )
+
+
+def _unreadable(images: Iterable[Path]) -> set[Path]:
+    return {image for image in images if not is_readable_name(image.name)}
+
+
+def _not_converted(images: set[Path], fatal: bool) -> Iterator[Problem]:
+    for image in sorted(images):
+        message = f"{image.suffix} pictures are not read; convert it to JPEG or PNG"
+        yield Problem(image, None, message, fatal)
 
 
 def _read_vecs(files: Iterable[Path]) -> Dataset:

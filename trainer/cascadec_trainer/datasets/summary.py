@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import numpy as np
 
 from cascadec_trainer.datasets.crops import unreadable
 from cascadec_trainer.datasets.reading import read_dataset
-from cascadec_trainer.datasets.records import Dataset, Item, Problem
+from cascadec_trainer.datasets.records import Dataset, Item, Problem, Split
 from cascadec_trainer.errors import CascadecError
 
 _PERCENTILES = (0, 5, 50, 95, 100)
@@ -43,6 +44,7 @@ class Summary(msgspec.Struct, frozen=True):
     form: str
     images: int
     empty_images: int
+    splits: dict[str, int]  # images in each of the dataset's own splits that has any
     boxes: int  # with a size, the ignored ones too
     ignored: int
     past_edge: int  # boxes that are partly outside their image
@@ -74,11 +76,13 @@ def summarise(data: str | Path | Dataset) -> Summary:
         name: [angle for box in used if (angle := getattr(box, name)) is not None]
         for name in ("yaw", "pitch", "roll")
     }
+    splits = Counter(item.split for item in dataset.items)
     problems.sort(key=lambda problem: not problem.fatal)
     return Summary(
         form=dataset.form,
         images=len(dataset.items),
         empty_images=sum(not item.boxes for item in dataset.items),
+        splits={name: splits[name] for name in get_args(Split) if splits[name]},
         boxes=len(boxes),
         ignored=len(boxes) - len(used),
         past_edge=past_edge,

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from cascadec_trainer.datasets.columns import ANGLES, KNOWN, Columns, columns_of
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
     Findings,
@@ -21,20 +22,12 @@ from cascadec_trainer.datasets.parsing import (
     snap,
 )
 from cascadec_trainer.datasets.records import Box
+from cascadec_trainer.datasets.shapes import Bounds, around_points, paired
+from cascadec_trainer.datasets.via import via_row
 
 _HEADER_LINES = 20  # a title and notes may come before the header
 _HEADER_CHARS = 1 << 16
-_SIZED = ("x", "y", "w", "h")
-_CORNERS = ("xmin", "ymin", "xmax", "ymax")
-_ANGLES = ("yaw", "pitch", "roll")
-_KNOWN = {"image", "label", "ignore", *_SIZED, *_CORNERS, *_ANGLES}
-_SYNONYMS = {
-    "image": ("filename", "file", "path", "imagepath", "imagename"),
-    "label": ("class", "classname", "category"),
-    "ignore": ("difficult", "iscrowd"),
-    "w": ("width",),
-    "h": ("height",),
-}
+_MOST_SHARE = 1.5  # a box may pass the image's edge
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
 
@@ -44,20 +37,27 @@ def read_table(file: Path, _: Locator) -> Findings:
     if (header := find_header(text)) is None:
         raise Malformed("no header names the columns image,x,y,w,h (or image,xmin,ymin,xmax,ymax)")
     line, delimiter, columns = header
-    for name in _KNOWN.intersection(columns):
-        if columns.count(name) > 1:
+    for name in KNOWN.intersection(columns.names):
+        if columns.names.count(name) > 1:
             raise Malformed(f"there are two columns named {name}", line)
-    rows = _rows(text, line, delimiter)
-    return parse_rows(file, rows, partial(_parse_row, columns, _doubtful_mark(text, delimiter)))
+
+    def read(shares: bool) -> Findings:
+        parse = partial(_parse_row, columns, doubtful, shares)
+        return parse_rows(file, _rows(text, line, delimiter), parse)
+
+    doubtful = _doubtful_mark(text, delimiter)
+    # Shares under x and y may be of a corner or of the centre, so they are refused later.
+    boxes = (found.box for found in read(True) if isinstance(found, Mention) and found.box)
+    ends = (max(box.x + box.w, box.y + box.h) for box in boxes)
+    return read(columns.layout in ("corners", "centre") and all(e <= _MOST_SHARE for e in ends))
 
 
-def find_header(text: str) -> tuple[int, str, list[str]] | None:
-    """The header's line, its delimiter, and its columns under our names for them."""
+def find_header(text: str) -> tuple[int, str, Columns] | None:
+    """The header's line, its delimiter, and its columns."""
     for line, content in enumerate(islice(io.StringIO(text, None), _HEADER_LINES), 1):
         for delimiter in ",;\t|":
             cells = next(csv.reader([content[:_HEADER_CHARS]], delimiter=delimiter), [])
-            columns = _column_names(cells)
-            if any({"image", *box} <= set(columns) for box in (_SIZED, _CORNERS)):
+            if columns := columns_of(cells):
                 return line, delimiter, columns
     return None
 
@@ -73,14 +73,6 @@ def _doubtful_mark(text: str, delimiter: str) -> str:
     return mark if all(map(_THOUSANDS.fullmatch, numbers)) else ""
 
 
-def _column_names(cells: list[str]) -> list[str]:
-    keys = [re.sub(r"[\W_]|\((px|deg|°)\)", "", cell.lower()) for cell in cells]
-    for name, synonyms in _SYNONYMS.items():
-        if name not in keys and (used := next((s for s in synonyms if s in keys), None)):
-            keys[keys.index(used)] = name
-    return [k if k in _KNOWN else c.strip().lower() for k, c in zip(keys, cells, strict=True)]
-
-
 def _rows(text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     body = islice(io.StringIO(text, None), header_line, None)
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -94,17 +86,21 @@ def _rows(text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, li
         raise Malformed(f"the row is not valid CSV ({error}); check its quotes", line) from error
 
 
-def _parse_row(columns: list[str], doubtful: str, line: int, cells: list[str]) -> list[Mention]:
-    if any(cells[len(columns) :]):
+def _parse_row(
+    columns: Columns, doubtful: str, shares: bool, line: int, cells: list[str]
+) -> list[Mention]:
+    if any(cells[len(columns.names) :]):
         raise Malformed(
-            f"the row has {len(cells)} cells and the header {len(columns)}; "
+            f"the row has {len(cells)} cells and the header {len(columns.names)}; "
             "put quotes round values that hold the delimiter"
         )
-    row = dict(zip(columns, cells, strict=False))
-    if not row.get("image"):
+    row = dict(zip(columns.names, cells, strict=False))
+    if not (image := row.get("image")):
         raise Malformed("the row names no image")
-    if "." not in row["image"] and _column_names(cells) == columns:
+    if image.lower() == columns.image_heading and columns_of(cells) == columns:
         return []  # the header again, where two files were joined
+    if columns.layout == "via":
+        return [via_row(image, line, row.get("region", ""), row.get("region_attributes", ""))]
 
     def value(name: str) -> float | None:
         text = row.get(name, "")
@@ -114,17 +110,44 @@ def _parse_row(columns: list[str], doubtful: str, line: int, cells: list[str]) -
             )
         return None if text.lower() in _NO_VALUE else number(text, name)
 
-    tags = {name: text for name, text in row.items() if name and name not in _KNOWN}
-    mention = Mention(row["image"], line, tags=tags)
-    names = _SIZED if all(name in columns for name in _SIZED) else _CORNERS
-    x, y, w, h = values = [value(name) for name in names]
-    if x is None or y is None or w is None or h is None:
-        if values != [None] * 4:
-            raise Malformed(f"the box has no {names[values.index(None)]}")
+    tags = {name: text for name, text in row.items() if name and name not in KNOWN}
+    mention = Mention(
+        image, line, tags=tags, split=row.get(columns.split, "") if columns.split else ""
+    )
+    if columns.layout == "list":
+        values = _listed(row.get("bbox", ""))
+    else:
+        values = [value(name) for name in columns.box]
+    numbers = [found for found in values if found is not None]
+    if not numbers:
         return [mention]
-    if names is _CORNERS:
-        w, h = w - x, h - y
-    ignore = flag(row.get("ignore", ""), "ignore")
-    angles = [value(name) for name in _ANGLES]
-    mention.box = Box(snap(x), snap(y), snap(w), snap(h), row.get("label", ""), ignore, *angles)
+    if len(numbers) < len(values):
+        raise Malformed(f"the box has no {columns.box[values.index(None)]}")
+    x, y, w, h = bounds = _bounds(columns.layout, numbers)
+    if "image width" in row:
+        width, height = value("image width") or 0, value("image height") or 0
+        if max(abs(width - w), abs(height - h)) > 1:  # else they only repeat the box's size
+            mention.size = width, height
+    if not shares:
+        x, y, w, h = map(snap, bounds)
+    ignore = flag(row.get("ignore", "").replace("-1", ""), "ignore")  # Open Images' "unknown"
+    mention.box = Box(x, y, w, h, row.get("label", ""), ignore, *[value(name) for name in ANGLES])
+    mention.shares = shares
     return [mention]
+
+
+def _listed(cell: str) -> list[float | None]:
+    """The numbers of a box that is written in one cell, as [x, y, w, h]."""
+    words = [] if cell.lower() in _NO_VALUE else re.findall(r"[^][(),;\s]+", cell)
+    if len(words) not in (0, 4):
+        raise Malformed(f"bbox is {quoted(cell)}; write [x, y, w, h]")
+    return [number(word, "a value of bbox") for word in words]
+
+
+def _bounds(layout: str, numbers: list[float]) -> Bounds:
+    if layout == "polygon":
+        return around_points(paired(numbers))
+    x, y, w, h = numbers
+    if layout == "corners":
+        return x, y, w - x, h - y
+    return (x - w / 2, y - h / 2, w, h) if layout == "centre" else (x, y, w, h)
