@@ -1,6 +1,7 @@
 """Finding the image files in folders."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -55,6 +56,14 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: file.parts)
 
 
+def by_folder(files: Iterable[Path]) -> dict[Path, set[str]]:
+    """The files' names in each folder. It makes no Path for each file, which is slow."""
+    names = defaultdict(set)
+    for file in files:
+        names[file.parts[:-1]].add(file.name)
+    return {Path(*parts): inside for parts, inside in names.items()}
+
+
 def images_among(files: Sequence[Path]) -> list[Path]:
     kept = set(image_names([str(file) for file in files]))
     return [file for file in files if str(file) in kept]
@@ -63,6 +72,8 @@ def images_among(files: Sequence[Path]) -> list[Path]:
 def image_names(names: Sequence[str]) -> list[str]:
     """The names of pictures, less each that cannot be read but has a converted copy."""
     images = list(filter(is_image_name, names))
+    if all(map(is_readable_name, images)):
+        return images
     copies = {name.rpartition(".")[0] for name in images if is_readable_name(name)}
     return [n for n in images if is_readable_name(n) or n.rpartition(".")[0] not in copies]
 

@@ -21,7 +21,7 @@ from cascadec_trainer.datasets.surveying import (
     unread_annotations,
 )
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.image_files import is_readable_name
+from cascadec_trainer.image_files import by_folder, is_readable_name
 
 
 def read_dataset(path: str | Path, *, strict: bool = True) -> Dataset:
@@ -85,8 +85,13 @@ def _read_annotated(
     items = items if only is None else [item for item in items if item.path in only]
     problems += found.problems
     labelled = {item.path for item in items}
-    folders = set() if found.listed else {image.parent for image in labelled}
-    beside = (folder / name for folder in folders for name in found.locator.images_in(folder))
+    folders = {} if found.listed else by_folder(labelled)
+    beside = (
+        folder / name
+        for folder, names in folders.items()
+        for name in found.locator.images_in(folder)
+        if name not in names
+    )
     unmentioned = {*found.images, *found.empty, *beside} - labelled
     unmentioned -= (unreadable := _unreadable(unmentioned))
     for other in others if unmentioned else ():

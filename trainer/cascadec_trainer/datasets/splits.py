@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cascadec_trainer.datasets.records import Item, Split
+from cascadec_trainer.image_files import by_folder
 
 _WORDS = dict.fromkeys(("train", "training"), "train") | {"trainval": "trainval"}
 _WORDS |= dict.fromkeys(("val", "valid", "validate", "validation"), "val")
@@ -54,15 +55,19 @@ class Splits:
         self._files.setdefault(place, []).extend(images)
 
     def assign(self, items: Sequence[Item]) -> Sequence[Item]:
-        parents = [item.path.parent for item in items]
-        named = self._named({*self._files, *parents})
+        folders = by_folder(item.path for item in items)
+        named = self._named({*self._files, *folders})
+        if not self._stated and len(set(named.values())) < 2:
+            return items
         implied = defaultdict(set)
         for place, images in self._files.items():
             for image in images if named[place] else ():
                 implied[image].add(named[place])
         splits = [
-            _settled(self._stated.get(item.path) or implied.get(item.path) or {named[parent]})
-            for item, parent in zip(items, parents, strict=True)
+            _settled(
+                self._stated.get(item.path) or implied.get(item.path) or {named[item.path.parent]}
+            )
+            for item in items
         ]
         if len(set(splits)) < 2:  # one split is not a division: it is what the user asked for
             return items
