@@ -105,6 +105,9 @@ def test_a_namesake_does_not_stand_in_for_a_missing_image(tmp_path):
     put_images(tmp_path, "val/00/1.png")
     with pytest.raises(CascadecError, match=r"line 1: the image 'train/00/1\.png' is missing"):
         read_dataset(put(tmp_path / "info.dat", "train/00/1.png 0"))
+    put_images(tmp_path, "2.png")
+    with pytest.raises(CascadecError, match=r"the image '1\.png' is missing"):
+        read_dataset(put(tmp_path / "info.dat", "1.png 0\n2.png 0"))
     with pytest.raises(CascadecError, match=r"one of .* is missing: there is only"):
         read_dataset(put(tmp_path / "info.dat", "/moved/00/1.png 0\n/moved/01/1.png 0"))
 

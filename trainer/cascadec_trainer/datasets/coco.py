@@ -50,6 +50,9 @@ class _Coco(Struct):
     categories: list[_Category] = []
 
 
+_PLAIN = _Attributes()
+
+
 def read_coco(file: Path, _: Locator) -> Findings:
     data = read_text(file).encode()
     coco = decode(data, _Coco)
@@ -68,13 +71,10 @@ def read_coco(file: Path, _: Locator) -> Findings:
         if (image := images.get(str(note.image_id))) is None:
             raise Malformed(f"no image has the id {note.image_id!r}")
         category = "" if note.category_id is None else str(note.category_id)
-        extra = (
-            decode(note.attributes, _Attributes) if _is_object(note.attributes) else _Attributes()
-        )
+        extra = decode(note.attributes, _Attributes) if _is_object(note.attributes) else _PLAIN
         # CVAT marks every mask as a crowd, because in COCO only crowds have masks.
-        crowd = note.iscrowd and not (
-            _is_object(note.segmentation) and (only_crowds or extra.occluded)
-        )
+        cvat_mask = (only_crowds or extra.occluded) and _is_object(note.segmentation)
+        crowd = note.iscrowd and not cvat_mask
         bounds = around_rectangle(_bounds(note), extra.rotation or 0)
         box = sized_box(bounds, labels.get(category, category), bool(crowd or note.ignore))
         return [Mention(image.file_name, line, box)]

@@ -34,7 +34,7 @@ def read_cvat(file: Path, locator: Locator) -> Findings:
         yield Mention(name, image.line, size=(width, height), split=subset)
         shapes = ((shape.line, shape) for shape in image.children if shape.tag != "tag")
         yield from join_parts(parse_rows(file, shapes, partial(_parse_shape, name, "")))
-    if tracks := list(document.all("track")):
+    if tracks := document.all("track"):
         yield from _read_video(file, locator, document, tracks)
 
 

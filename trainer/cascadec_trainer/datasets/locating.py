@@ -37,7 +37,8 @@ class Locator:
             return found
         respelled = {n: self._respelled(file, p) for n, p in paths.items() if n not in found}
         owners = {path: name for name, path in found.items()}
-        for name, path in self._find(file, {n: p for n, p in respelled.items() if p}).items():
+        changed = {n: p for n, p in respelled.items() if p and _folded(p) != _folded(paths[n])}
+        for name, path in self._find(file, changed).items():
             if owners.setdefault(path, name) != name:
                 raise _one_missing(owners[path], name, path)
             found[name] = path
@@ -71,9 +72,8 @@ class Locator:
         written, slash, base = path.rpartition("/")
         spell, bases = _folded, [base]
         # Eight digits alone may be a date, and so part of the name.
-        if "upload" in written.split("/") or (
-            _UPLOAD_PREFIX.match(base) and not base[:8].isdigit()
-        ):
+        prefixed = _UPLOAD_PREFIX.match(base) and not base[:8].isdigit()
+        if prefixed or "upload" in written.split("/"):
             spell, bases = _as_uploaded, [base, re.sub(r"^[0-9a-f]+(-|__)", "", base)]
         for root in self._roots(file):
             if (root, spell) not in self._spellings:

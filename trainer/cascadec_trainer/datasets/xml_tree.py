@@ -1,6 +1,5 @@
 """XML as a tree whose elements know their lines, which ElementTree's do not."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.sax import ContentHandler, SAXParseException, xmlreader
@@ -19,14 +18,15 @@ class Element:
     text: str = ""
     children: list["Element"] = field(default_factory=list)
 
-    def all(self, *path: str) -> Iterator["Element"]:
+    def all(self, *path: str) -> list["Element"]:
         """The elements at a path of tags below this one, where * is any tag."""
-        for child in self.children:
-            if path[0] in (child.tag, "*"):
-                yield from child.all(*path[1:]) if path[1:] else (child,)
+        found = [self]
+        for tag in path:
+            found = [c for parent in found for c in parent.children if tag == c.tag or tag == "*"]
+        return found
 
     def text_at(self, *path: str) -> str:
-        return next((element.text for element in self.all(*path)), "")
+        return found[0].text if (found := self.all(*path)) else ""
 
 
 class _Builder(ContentHandler):
