@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cascadec.detector import Detector as Detector
     from cascadec.detector import load as load
     from cascadec_trainer.errors import CascadecError as CascadecError
+    from cascadec_trainer.errors import CascadecWarning as CascadecWarning
 
 _HOMES = {
     "cascadec.api.converting": ("derive", "import_opencv"),
@@ -33,7 +34,7 @@ _HOMES = {
     "cascadec.api.inspecting": ("inspect",),
     "cascadec.api.training": ("train", "train_pose"),
     "cascadec.detector": ("Angles", "Box", "Detector", "load"),
-    "cascadec_trainer.errors": ("CascadecError",),
+    "cascadec_trainer.errors": ("CascadecError", "CascadecWarning"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +13,18 @@ from cascadec.outputs import check_outputs
 from cascadec.searching import Picture, check_region, make_search, pixels_of, whole_boxes
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.targets import find_target, is_available
-from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.errors import CascadecError, CascadecWarning
 from cascadec_trainer.files import write_atomically
 from cascadec_trainer.images import as_grey
-from cascadec_trainer.model.detection import Detection, Search
+from cascadec_trainer.model.detection import Detection, Findings, Search
 from cascadec_trainer.model.file import from_bytes, read_bytes, to_bytes
 from cascadec_trainer.model.parts import PER_DEGREE, Model
 from cascadec_trainer.reference.formats import to_grey
 
 if TYPE_CHECKING:
     from cascadec_trainer.reference.detector import Reference
+
+TOO_CROWDED = "too crowded to keep all its objects apart, so some may be missing"
 
 
 class Angles(NamedTuple):
@@ -98,28 +101,39 @@ class Detector:
     ) -> list[Box]:
         """The objects in an array, a Pillow image or a file, the best first.
 
-        A `threshold` of -inf keeps every box. Sizes are of a box's longer side.
+        A `threshold` of -inf keeps every box. Sizes are of a box's longer side. An image that is
+        too crowded gives a `CascadecWarning`.
         """
         search = make_search(threshold, region, min_size, max_size)
-        labels, views, end = self.labels, self.views, 9 + len(self.angles)
-        return [
-            Box(d[0], d[1], d[2], d[3], d[4], labels[d[7]], views[d[8]], *map(_degrees, d[9:end]))
-            for d in self.scan(image, search, format, engine)
-        ]
+        return self.boxes(_warned(self.find(image, search, format, engine)))
 
     def scan(
         self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
     ) -> list[Detection]:
         """`detect` in the integers of the C."""
+        return _warned(self.find(image, search, format, engine))
+
+    def boxes(self, detections: Sequence[Detection]) -> list[Box]:
+        """The integers of the C as `detect` gives them."""
+        labels, views, end = self.labels, self.views, 9 + len(self.angles)
+        return [
+            Box(d[0], d[1], d[2], d[3], d[4], labels[d[7]], views[d[8]], *map(_degrees, d[9:end]))
+            for d in detections
+        ]
+
+    def find(
+        self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
+    ) -> Findings:
+        """`scan`, with whether the image was too crowded in place of a warning."""
         pixels, kind = pixels_of(image, format)
         if search.region is not None:
             check_region(search.region, pixels.shape)
         if self._is_c(engine):
-            found = self._c.detect(pixels, search, kind)
+            found = self._c.find(pixels, search, kind)
         else:
-            found = self._reference.detect(as_grey(to_grey(pixels, kind)), search)
+            found = self._reference.find(as_grey(to_grey(pixels, kind)), search)
         # Asked last, since it makes the C engine read a model that it has no other need of.
-        if not found and self.angles and not self.model.branches:
+        if not found.detections and self.angles and not self.model.branches:
             raise CascadecError(f"{self.name} only estimates pose; attach it to a detector first")
         return found
 
@@ -184,6 +198,12 @@ def opened(model: ModelLike, engine: str | None = None) -> Detector:
 
 def file_of(model: ModelLike | None) -> Path | None:
     return None if model is None or isinstance(model, Detector) else find_model(model)
+
+
+def _warned(found: Findings) -> list[Detection]:
+    if found.crowded:
+        warnings.warn(f"the image is {TOO_CROWDED}", CascadecWarning, stacklevel=3)
+    return found.detections
 
 
 def _degrees(hundredths: int) -> float:

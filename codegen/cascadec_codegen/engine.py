@@ -22,10 +22,10 @@ from cascadec_codegen.requests import (
 )
 from cascadec_codegen.sources import API_CALL, api_text, check_prefix
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.detection import Detection, Search
+from cascadec_trainer.model.detection import Detection, Findings, Search
 from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.geometry import hit_capacity
 from cascadec_trainer.model.parts import Model
+from cascadec_trainer.model.room import most_boxes
 from cascadec_trainer.reference.formats import Format
 
 
@@ -73,6 +73,11 @@ class Engine:
     def detect(
         self, image: NDArray[np.uint8], search: Search = Search(), format: Format = Format.GREY
     ) -> list[Detection]:
+        return self.find(image, search, format).detections
+
+    def find(
+        self, image: NDArray[np.uint8], search: Search = Search(), format: Format = Format.GREY
+    ) -> Findings:
         """A thread keeps its last call's memory, since a camera's frames are all alike."""
         image = with_packed_rows(image, format)
         request = (image.shape, format, search)
@@ -81,7 +86,7 @@ class Engine:
             call = _Call(self, image.shape[1], image.shape[0], format, search, 0, None, False)
         found = call.detections(call.run(self.calls["detect"], image))
         self._last.call = request, call
-        return found
+        return Findings(found, bool(call.report.flags & Flags.HITS_FULL.value))
 
     def pose(
         self, image: NDArray[np.uint8], boxes: ArrayLike, format: Format = Format.GREY
@@ -125,7 +130,8 @@ class _Call:
     ) -> None:
         ffi, size = engine.ffi, engine.calls["workspace_bytes"](width, height)
         self.ffi, self.supplied = ffi, box_fields(boxes)
-        self.found = np.empty((hit_capacity(width, height), len(Detection._fields)), np.int32)
+        room = most_boxes(len(engine.labels), width, height)
+        self.found = np.empty((room, len(Detection._fields)), np.int32)
         self.report = ffi.new("cc_report *")
         self.image = ffi.new("cc_image *", (ffi.NULL, width, height, 0, format))
         fields = option_fields(search, work_cap, pose_only, len(self.supplied))

@@ -11,7 +11,7 @@ from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.detection import EVERYTHING, Search
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.formats import Format, to_grey
-from support.models import picture, stump
+from support.models import picture, stock_like, stump
 
 ALL = Search(EVERYTHING)
 BOXES = np.array([[10, 12, 20, 20], [-5, 40, 50, 44], [60, 12, 20, 20], [900, -900, 1, 1]])
@@ -88,14 +88,15 @@ def test_a_work_cap(engine):
     cut = engine.scan(image, ALL, work_cap=cap, boxes=BOXES)
     assert Flags.CUT_SHORT in cut.flags and (cut.poses == whole.poses).all()
     assert 0 < len(cut.detections) < len(whole.detections)
-    assert cap <= engine.scan(image, ALL, work_cap=cap).work < cap + 96 + 40
+    without_pose = Engine.from_model(stock_like(pose=False))
+    assert cap <= without_pose.scan(image, ALL, work_cap=cap).work < cap + 96 + 40
 
 
-def test_full_hits_are_reported_and_the_best_kept():
+def test_too_many_objects_are_reported():
     image, engine = picture(8), Engine.from_model(stump(0))
     result = engine.scan(image, ALL)
     assert result.flags == Flags.HITS_FULL
-    assert result.detections == Reference(stump(0)).detect(image, ALL)
+    assert (result.detections, True) == Reference(stump(0)).find(image, ALL)
     assert engine.scan(image[:6, :6], ALL).flags == 0
 
 

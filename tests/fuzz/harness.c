@@ -9,7 +9,7 @@
 #include "cc.h"
 #include "cc_self_test.h"
 
-enum { MOST_PIXELS = 17000, MOST_SUPPLIED = 5, ALL_BOXES = CC_MAX_HITS };
+enum { MOST_PIXELS = 17000, MOST_SUPPLIED = 5, ALL_BOXES = CC_HIT_CAPACITY(MOST_PIXELS, 1) };
 
 typedef struct {
     uint8_t *block, *start; /* start is up to 7 bytes into block, and they end together */

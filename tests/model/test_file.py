@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model import parts as p
-from cascadec_trainer.model.detection import EVERYTHING, Search
+from cascadec_trainer.model.detection import Search
 from cascadec_trainer.model.file import MAX_BYTES, from_bytes, load_model, save_model, to_bytes
 from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.reference.grouping import group
+from cascadec_trainer.reference.planes import build_planes
 from support.models import picture, stump
 from support.random_models import random_model
 from support.stretching import decoded, numbers_by_field, put
@@ -30,7 +32,10 @@ def test_a_model_comes_back_whole(seed):
 def test_every_format_still_opens_and_finds_what_it_found(path):
     y, x = np.mgrid[:72, :96]
     image = ((x * x + 3 * y * y + 5 * x * y) // 16 % 256).astype(np.uint8)
-    found = Reference(load_model(path)).detect(image, Search(EVERYTHING))
+    reference = Reference(load_model(path))
+    planes = build_planes(reference.program, image)
+    hits = reference.hits(planes, 96, 72, Search())[:70]  # the boxes on record are of the best 70
+    found = group(reference.model, hits, reference.angles(planes, hits))
     assert found
     assert [list(each) for each in found] == msgspec.json.decode(
         path.with_suffix(".json").read_bytes()

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -6,12 +7,14 @@ from msgspec.structs import replace
 from scipy import ndimage
 
 from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.model.parts import Node
+from cascadec_trainer.model.geometry import box_sides
+from cascadec_trainer.model.parts import Grouping, Node
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.grouping import best_hits, group
 from cascadec_trainer.reference.integral import integrate
 from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.pooling import pool
 from cascadec_trainer.reference.pyramid import blur
 from cascadec_trainer.reference.scan import anchors, exits, survivors
 from cascadec_trainer.sampling.samples import outputs, read_samples
@@ -41,17 +44,32 @@ def scanned(model, image):
     return reference.program, planes, np.vstack(list(anchors(model, *image.shape[::-1])))
 
 
-@given(st.integers(0, 1000), st.integers(1, 40))
+@given(st.integers(0, 1000), st.integers(4, 40))
 @settings(max_examples=15)
-def test_boxes_do_not_depend_on_the_order_of_hits_even_when_room_runs_out(seed, room):
+def test_pooling_does_not_depend_on_the_order_of_hits_and_loses_no_support(seed, room):
     model = stock_like(pose=False)
-    hits = survivors(*scanned(model, picture(0)), model.leaves)
-    assert len(hits) > 2
-    kept = hits[:0]
-    for hit in np.random.default_rng(seed).permutation(hits):
-        kept = best_hits(model, np.vstack([kept, hit]), room)
-    angles = np.zeros((len(kept), 3), np.int64)
-    assert group(model, kept, angles) == group(model, best_hits(model, hits, room), angles)
+    hits = survivors(*scanned(model, picture(0, 150, 200)), model.leaves)
+    assert len(hits) > 2 * room
+    at_once = pool(model, [hits], room)
+    singly = pool(model, np.random.default_rng(seed).permutation(hits)[:, None], room)
+    assert len(at_once.hits) <= room and all(map(np.array_equal, at_once, singly))
+    assert np.array_equal(at_once.hits[0], best_hits(model, hits)[0])
+    assert at_once.tallies[:, 1].sum() == np.maximum(hits[:, w.SCORE], 0).sum()
+
+
+@pytest.mark.parametrize("spread", [1, 112, 256])
+def test_leaders_are_the_hits_with_no_better_one_near_at_any_size(spread):
+    model = replace(stock_like(pose=False), grouping=Grouping(spread))
+    hits = best_hits(model, survivors(*scanned(model, picture(0, 150, 200)), model.leaves))
+    octaves = hits[:, [w.OCTAVE]]
+    sides = np.array([box_sides(model.window, size) for size in hits[:, w.SIZE]]) << octaves
+    centres = hits[:, [w.X, w.Y]] << (octaves + 4)
+    reaches = np.maximum(sides, sides[:, None]) * spread >> 8
+    near = (np.abs(centres - centres[:, None]) <= reaches).all(axis=2)
+    leaders = hits[~np.tril(near, -1).any(axis=1)]
+    found = group(model, hits, np.zeros((len(hits), 3), np.int64))
+    assert np.ptp(octaves) > 1
+    assert [box.score for box in found] == leaders[:, w.SCORE].tolist()
 
 
 def test_samples_score_as_the_windows_they_were_read_from():

@@ -15,6 +15,7 @@ from cascadec_codegen.plan.routines import PoseRoutine, Routine, plan_chain, pla
 from cascadec_codegen.plan.runs import Form, Store
 from cascadec_trainer.model import geometry
 from cascadec_trainer.model.parts import PLAIN_NORM, Contrast, Model, Sweep, Variance
+from cascadec_trainer.model.room import Room, room_for_hits
 
 SLICE = 96  # the most anchors that one cc_drain takes
 PATCH_AFTER = 16  # nodes; a window that passes so many tends to pass many more
@@ -64,6 +65,10 @@ class Plan:
     store: Store
     placements: Placements
     types: dict[str, str]
+
+    @property
+    def room(self) -> Room:
+        return room_for_hits(self.model)
 
     @property
     def forms(self) -> list[Form]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.plan.bands import KINDS
-from cascadec_codegen.requests import Result
+from cascadec_codegen.requests import Flags, Result
 from cascadec_codegen.verification.probe import BandKey, Job, Patch, Trace
 from cascadec_trainer.model.geometry import octave_side
 from cascadec_trainer.reference import window as w
@@ -56,7 +56,7 @@ class Expected:
         self.corner = (left, top, 0, 0)
         self.region = self.grey[top : top + self.height, left : left + self.width]
         self.planes = build_planes(reference.program, self.region)
-        self.detections = reference.detect(self.grey, job.search)
+        self.detections, self.crowded = reference.find(self.grey, job.search)
         self.exit_count = 0
 
     def digests_agree(self, trace: Trace) -> bool:
@@ -99,6 +99,8 @@ class Expected:
         for index, (got, wanted) in enumerate(zip_longest(result.detections, self.detections)):
             if got != wanted:
                 return f"box {index} is {got} in the C, and {wanted} in Python"
+        if (Flags.HITS_FULL in result.flags) != self.crowded:
+            return f"only {'Python' if self.crowded else 'the C'} finds the frame too crowded"
         if self.job.boxes is not None:
             poses = self.reference.pose(self.region, self.job.boxes - self.corner)
             for index in np.flatnonzero((poses != result.poses).any(axis=1))[:1]:

@@ -23,7 +23,6 @@ from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import write_atomically
 from cascadec_trainer.images import as_grey, read_grey
 from cascadec_trainer.model.detection import Detection, Search
-from cascadec_trainer.model.geometry import hit_capacity
 from cascadec_trainer.reference.formats import Format
 
 _ROW, _EXIT, _DIGEST, _RESULT = range(1, 5)
@@ -123,7 +122,7 @@ def encode(jobs: Sequence[Job]) -> bytes:
         rows = np.pad(image.reshape(height, -1), ((0, 0), (0, job.spare)), constant_values=0xA5)
         frame = (width, height, rows.shape[1], job.format)
         options = option_fields(job.search, 0, False, len(boxes))
-        header = [job.mode, job.skew, hit_capacity(width, height), *frame, *options]
+        header = [job.mode, job.skew, *frame, *options]
         parts += [np.array([*header, *boxes[:, :4].flat], "<i4").tobytes(), rows.tobytes()]
     return b"".join(parts)
 

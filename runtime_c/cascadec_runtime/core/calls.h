@@ -61,8 +61,8 @@ CC_HELPER int32_t cc_check(const cc_image *frame, const cc_options *options)
     return cc_check_supplied(options->supplied, options->supplied_count);
 }
 
-int32_t cc_begin(cc_scan **handle, const cc_image *frame, const cc_options *options,
-                 void *workspace, size_t bytes)
+CC_ONCE int32_t cc_begin(cc_scan **handle, const cc_image *frame, const cc_options *options,
+                         void *workspace, size_t bytes)
 {
     if (handle != NULL) {
         *handle = NULL;
@@ -159,7 +159,7 @@ CC_INLINE int32_t cc_check_boxes(const cc_box *boxes, int32_t capacity)
     return capacity < 0 ? CC_ERROR_OPTION : capacity > 0 && boxes == NULL ? CC_ERROR_NULL : 0;
 }
 
-int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_report *report)
+CC_ONCE int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_report *report)
 {
     if (!cc_is_scanning(scan) || scan->pushed != scan->frame_height) {
         return CC_ERROR_ORDER;

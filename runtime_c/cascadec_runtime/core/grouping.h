@@ -6,9 +6,10 @@
 enum { CC_VOTE_CENTRE = 0, CC_VOTE_SIDE = 2, CC_VOTE_ANGLE = 4 };
 
 typedef struct {
-    uint16_t voters[CC_VOTERS];
+    /* The best first, each once for every window that it stands for. The last place is spare. */
+    const cc_hit *voters[CC_VOTERS + 1];
     int32_t voter_count, members;
-    int32_t others; /* the positive scores of all members but the first */
+    int32_t others; /* the positive scores of all members but the leader */
 } cc_group;
 
 CC_HELPER int32_t cc_vote(const cc_hit *hit, int32_t question)
@@ -22,16 +23,16 @@ CC_HELPER int32_t cc_vote(const cc_hit *hit, int32_t question)
 }
 
 /* The voters' mean, or their lower median. */
-CC_OUTLINE int32_t cc_agree(const cc_hit *hits, const cc_group *group, int32_t question)
+CC_OUTLINE int32_t cc_agree(const cc_group *group, int32_t question)
 {
     const int32_t count = group->voter_count;
 #if CC_MEDIAN
     int32_t median = INT32_MIN;
     for (int32_t i = 0; i < count; i++) {
-        const int32_t vote = cc_vote(&hits[group->voters[i]], question);
+        const int32_t vote = cc_vote(group->voters[i], question);
         int32_t lower = 0;
         for (int32_t j = 0; j < count; j++) {
-            lower += cc_vote(&hits[group->voters[j]], question) < vote;
+            lower += cc_vote(group->voters[j], question) < vote;
         }
         median = lower <= (count - 1) / 2 ? cc_max(median, vote) : median;
     }
@@ -39,107 +40,130 @@ CC_OUTLINE int32_t cc_agree(const cc_hit *hits, const cc_group *group, int32_t q
 #else
     cc_total total = 0;
     for (int32_t i = 0; i < count; i++) {
-        total += cc_vote(&hits[group->voters[i]], question);
+        total += cc_vote(group->voters[i], question);
     }
     return (int32_t)cc_floor_divide(total, count);
 #endif
 }
 
-/* No hit before a leader is near it, so the leader is its group's first member and voter. */
-CC_OUTLINE void cc_gather(const cc_scan *scan, int32_t first, cc_group *group)
+/* From `first` to before `end` are all the hits near one, but for some over twice as tall. */
+typedef struct {
+    cc_hit *first, *end;
+} cc_strip;
+
+CC_OUTLINE void cc_find_strip(const cc_scan *scan, cc_hit *hit, cc_strip *strip)
 {
-    const cc_hit *const leader = &scan->hits[first];
+    const int32_t y = cc_hit_centre(hit, 1), reach = 2 * cc_reach(cc_hit_side(hit, 1)) + 1;
+    cc_hit *first = hit, *end = hit;
+    while (first != scan->hits && y - cc_hit_centre(first - 1, 1) <= reach) {
+        first--;
+    }
+    while (end != scan->hits + scan->hit_count && cc_hit_centre(end, 1) - y <= reach) {
+        end++;
+    }
+    strip->first = first;
+    strip->end = end;
+}
+
+/* Each pair of near hits is counted once, by the taller or else the later of them. */
+CC_INLINE void cc_count_better(const cc_scan *scan, cc_hit *hit)
+{
+    const int32_t height = cc_hit_side(hit, 1);
+    cc_strip strip;
+    cc_find_strip(scan, hit, &strip);
+    for (cc_hit *other = strip.first; other != strip.end; other++) {
+        if (cc_hit_side(other, 1) < height + (other < hit)) {
+            cc_hit *const worse = cc_outranks(hit, other) ? other : hit;
+            if (worse->better < CC_VOTERS && cc_near(hit, other)) {
+                worse->better++;
+            }
+        }
+    }
+}
+
+CC_INLINE void cc_add_voter(cc_group *group, const cc_hit *hit)
+{
+    int32_t slot = group->voter_count;
+    for (; slot > 0 && cc_outranks(hit, group->voters[slot - 1]); slot--) {
+        group->voters[slot] = group->voters[slot - 1];
+    }
+    group->voters[slot] = hit;
+    group->voter_count = cc_min(group->voter_count + 1, CC_VOTERS);
+}
+
+CC_INLINE void cc_gather(const cc_scan *scan, cc_hit *leader, cc_group *group)
+{
     const int32_t width = cc_hit_side(leader, 0);
-    group->voters[0] = (uint16_t)first;
-    group->voter_count = group->members = 1;
-    group->others = 0;
-    for (int32_t i = first + 1; i < scan->hit_count; i++) {
-        const cc_hit *const hit = &scan->hits[i];
+    cc_strip strip;
+    cc_find_strip(scan, leader, &strip);
+    group->voter_count = group->members = 0;
+    group->others = -cc_max(leader->score, 0);
+    for (const cc_hit *hit = strip.first; hit != strip.end; hit++) {
         const int32_t other = cc_hit_side(hit, 0);
-        if (cc_near(leader, hit) && 2 * other <= 3 * width && 2 * width <= 3 * other) {
-            group->members++;
-            group->others = cc_min(group->others + cc_max(hit->score, 0), CC_MAX_SUM);
-            if (group->voter_count < CC_VOTERS && hit->better < CC_VOTERS) {
-                group->voters[group->voter_count++] = (uint16_t)i;
+        if (2 * other <= 3 * width && 2 * width <= 3 * other && cc_near(leader, hit)) {
+            group->members += hit->count;
+            group->others = cc_min(group->others + hit->total, CC_MAX_SUM);
+            for (int32_t vote = 0; hit->better < CC_VOTERS && vote < hit->count; vote++) {
+                cc_add_voter(group, hit);
             }
         }
     }
 }
 
 /* Returns whether the group makes a box that the caller asked for. */
-CC_INLINE int cc_make_box(const cc_scan *scan, const cc_group *group, cc_box *box)
+CC_INLINE int cc_make_box(const cc_scan *scan, cc_group *group, cc_box *box)
 {
-    const cc_hit *const hits = scan->hits, *const leader = &hits[group->voters[0]];
+    const cc_hit *const leader = group->voters[0];
     box->score = CC_MEDIAN ? group->members : leader->score + (group->others * CC_SUPPORT >> 8);
     if (group->members < CC_LEAST_MEMBERS || box->score < scan->threshold) {
         return 0;
     }
-    const int32_t width = cc_agree(hits, group, CC_VOTE_SIDE);
-    const int32_t height = cc_agree(hits, group, CC_VOTE_SIDE + 1);
+    const int32_t width = cc_agree(group, CC_VOTE_SIDE);
+    const int32_t height = cc_agree(group, CC_VOTE_SIDE + 1);
     /* A pixel's centre lies half a pixel past its index. */
-    const int32_t x = 2 * cc_agree(hits, group, CC_VOTE_CENTRE) + 32 - width;
-    const int32_t y = 2 * cc_agree(hits, group, CC_VOTE_CENTRE + 1) + 32 - height;
+    const int32_t x = 2 * cc_agree(group, CC_VOTE_CENTRE) + 32 - width;
+    const int32_t y = 2 * cc_agree(group, CC_VOTE_CENTRE + 1) + 32 - height;
     box->x = scan->left + cc_floor_shift(x, 5);
     box->y = scan->top + cc_floor_shift(y, 5);
     box->width = (width + 8) >> 4;
     box->height = (height + 8) >> 4;
     box->members = group->members;
     box->leaf = leader->branch;
-    box->label = cc_leaves[leader->branch].label;
+    box->label = (int32_t)(leader - scan->hits); /* until the boxes are ranked */
     box->view = cc_leaves[leader->branch].view;
-    box->yaw = CC_ANGLES ? cc_agree(hits, group, CC_VOTE_ANGLE) : 0;
-    box->pitch = CC_ANGLES ? cc_agree(hits, group, CC_VOTE_ANGLE + 1) : 0;
-    box->roll = CC_ANGLES ? cc_agree(hits, group, CC_VOTE_ANGLE + 2) : 0;
+#if CC_ANGLES
+    for (int32_t i = 0; i < group->voter_count; i++) {
+        group->voters[i] = cc_pose_source(scan, group->voters[i]);
+    }
+#endif
+    box->yaw = CC_ANGLES ? cc_agree(group, CC_VOTE_ANGLE) : 0;
+    box->pitch = CC_ANGLES ? cc_agree(group, CC_VOTE_ANGLE + 1) : 0;
+    box->roll = CC_ANGLES ? cc_agree(group, CC_VOTE_ANGLE + 2) : 0;
     const int32_t longer = cc_max(box->width, box->height);
     return longer >= scan->min_size && (scan->max_size == 0 || longer <= scan->max_size);
 }
 
-CC_OUTLINE void cc_copy_box(cc_box *to, const cc_box *from)
-{
-    to->x = from->x;
-    to->y = from->y;
-    to->width = from->width;
-    to->height = from->height;
-    to->score = from->score;
-    to->members = from->members;
-    to->leaf = from->leaf;
-    to->label = from->label;
-    to->view = from->view;
-    to->yaw = from->yaw;
-    to->pitch = from->pitch;
-    to->roll = from->roll;
-}
-
-/* Writes the best boxes by falling score, then by their leaders' rank. Returns how many. */
+/* Writes the best boxes, the best first. Returns how many. */
 CC_OUTLINE int32_t cc_group_hits(cc_scan *scan, cc_box *boxes, int32_t capacity)
 {
+    cc_hit *const end = scan->hits + scan->hit_count;
     int32_t count = 0;
-    for (int32_t i = 0; i < scan->hit_count; i++) {
-        scan->hits[i].better = (uint8_t)cc_count_better(scan->hits, &scan->hits[i]);
+    if (scan->grain != 0) {
+        cc_set_grain(scan, 0);
     }
-    for (int32_t i = 0; i < scan->hit_count; i++) {
+    for (cc_hit *hit = scan->hits; hit != end; hit++) {
+        cc_count_better(scan, hit);
+    }
+    for (cc_hit *hit = scan->hits; hit != end; hit++) {
         cc_group group;
         cc_box box;
-        int32_t slot = count;
-        if (scan->hits[i].better != 0) {
-            continue;
-        }
-        cc_gather(scan, i, &group);
-        if (!cc_make_box(scan, &group, &box)) {
-            continue;
-        }
-        if (count < capacity) {
-            count++;
-        } else {
-            scan->flags |= CC_BOXES_FULL;
-            if (slot == 0 || boxes[--slot].score >= box.score) {
-                continue;
+        if (hit->better == 0) {
+            cc_gather(scan, hit, &group);
+            if (cc_make_box(scan, &group, &box)) {
+                count = cc_offer_box(scan, &box, boxes, count, capacity);
             }
         }
-        for (; slot > 0 && boxes[slot - 1].score < box.score; slot--) {
-            cc_copy_box(&boxes[slot], &boxes[slot - 1]);
-        }
-        cc_copy_box(&boxes[slot], &box);
     }
+    cc_sort_boxes(scan, boxes, count);
     return count;
 }

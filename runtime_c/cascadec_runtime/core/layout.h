@@ -1,8 +1,15 @@
 /* Dividing the workspace: the scan, its levels, lines and bands, and last the hits. */
 
+/* What runs once a frame is compiled for size. */
+#if defined(__GNUC__)
+#define CC_ONCE __attribute__((cold))
+#else
+#define CC_ONCE
+#endif
+
 typedef char cc_lines_have_room[CC_LINE_BEFORE + CC_LINE_AFTER <= CC_LINE_SPARE ? 1 : -1];
 
-size_t cc_workspace_bytes(int32_t width, int32_t height)
+CC_ONCE size_t cc_workspace_bytes(int32_t width, int32_t height)
 {
     if (width < 1 || width > CC_MAX_SIDE || height < 1 || height > CC_MAX_SIDE) {
         return 0;
@@ -39,7 +46,7 @@ CC_HELPER uint8_t *cc_lay_band(cc_level *level, int32_t index, uint8_t *spare)
 }
 
 /* Inlined at -O3, this makes GCC warn of an overflow in its caller that cannot happen. */
-CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
+CC_ONCE CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
 {
     cc_level *const level = &scan->levels[index];
     level->width = CC_SIDE(scan->width, index);
@@ -83,6 +90,6 @@ CC_HELPER void cc_lay_out(cc_scan *scan)
         spare = cc_lay_level(scan, level, spare);
     }
     scan->hits = (cc_hit *)(void *)spare;
-    scan->hit_count = 0;
+    scan->hit_count = scan->grain = 0;
     scan->hit_capacity = CC_HIT_CAPACITY(scan->width, scan->height);
 }

@@ -18,10 +18,12 @@ typedef struct cc_level {
     cc_band bands[CC_BANDS];
 } cc_level;
 
-/* A window that a leaf accepted. */
+/* A window that a leaf accepted. Once hits are pooled, it stands for the others in its bin too. */
 typedef struct cc_hit {
     int32_t score;
     uint32_t place; /* 4 bits of octave, 14 of y, 14 of x: the order in which ties are broken */
+    int32_t total;  /* of the positive scores that it stands for, up to CC_MAX_TOTAL */
+    uint8_t count;  /* of the windows that it stands for, up to 255 */
     uint8_t size, branch;
     uint8_t better; /* better hits near it, counted up to CC_VOTERS */
 #if CC_ANGLES
@@ -32,7 +34,7 @@ typedef struct cc_hit {
 
 struct cc_scan {
     cc_level *levels;
-    cc_hit *hits; /* the best first */
+    cc_hit *hits; /* from the top of the frame down, by cc_hit_top */
     cc_box *supplied;
 #if CC_PREFILTER
     cc_ring prefilter[CC_PREFILTER];
@@ -42,6 +44,7 @@ struct cc_scan {
     int32_t frame_height, format, threshold, min_size, max_size, supplied_count;
     int32_t pushed, ticks; /* rows of the frame; rows of the region, repeats included */
     int32_t octaves, level_count, hit_count, hit_capacity;
+    int32_t grain;   /* the size of a bin; 0 while hits are not pooled */
     int32_t first;   /* the levels below it have ended */
     int32_t reached; /* the octaves below it advanced in the last tick */
     int32_t octave, sweep, x, y; /* the next anchor; for poses, x is an index */
@@ -49,7 +52,6 @@ struct cc_scan {
 };
 
 #define CC_ALIGN 8
-#define CC_MAX_HITS 4096
 #if defined(__x86_64__) || defined(__i386__)
 #define CC_LINE_SPARE 68
 #else
@@ -67,10 +69,7 @@ struct cc_scan {
 #define CC_BAND_BYTES(columns, rows, element)                                                     \
     CC_WHOLE_WORDS((((columns) - 1) * CC_PITCH + (rows)) * (element))
 #define CC_HIT_CAPACITY(width, height)                                                            \
-    (CC_SWEEPS == 0 ? 1                                                                           \
-     : (int32_t)(width) * (height) / 1024 < CC_MAX_HITS - 64                                      \
-         ? 64 + (int32_t)(width) * (height) / 1024                                                \
-         : CC_MAX_HITS)
+    (CC_SWEEPS == 0 ? 1 : CC_LEAST_HITS + (int32_t)(width) * (height) / CC_PIXELS_A_HIT)
 #define CC_FIXED_BYTES(width, height)                                                             \
     (CC_ALIGN - 1 + sizeof(cc_scan) + 3 * CC_PREFILTER * CC_LINE_BYTES(width) +                   \
      sizeof(cc_hit) * (size_t)CC_HIT_CAPACITY(width, height))

@@ -155,7 +155,7 @@ static int serve(void)
     size_t room;
     cc_box *const supplied = (cc_box *)(void *)board_free_ram(&room);
     mode = get();
-    const int32_t skew = get(), capacity = get();
+    const int32_t skew = get();
     image.width = get(), image.height = get(), image.stride = get(), image.format = get();
     options.use_threshold = get(), options.threshold = get();
     options.region_x = get(), options.region_y = get();
@@ -164,6 +164,7 @@ static int serve(void)
     options.work_cap = get(), options.pose_only = get(), options.supplied_count = get();
     options.supplied = supplied;
 
+    const int32_t capacity = CC_HIT_CAPACITY(image.width, image.height); /* a box has a hit */
     const size_t bytes = cc_workspace_bytes(image.width, image.height);
     const size_t frame = (size_t)image.stride * (size_t)image.height;
     /* The boxes, the workspace and the frame, the last two `skew` bytes past a word. */

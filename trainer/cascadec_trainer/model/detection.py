@@ -29,3 +29,8 @@ class Detection(NamedTuple):
     yaw: int  # hundredths of a degree; 0 without pose
     pitch: int
     roll: int
+
+
+class Findings(NamedTuple):
+    detections: list[Detection]  # the best first
+    crowded: bool  # too crowded to keep all the objects apart, so some may be missing

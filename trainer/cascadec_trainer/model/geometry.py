@@ -70,8 +70,3 @@ def octave_count(window: Window, width: int, height: int) -> int:
         octave_side(width, octave) > 2 * x and octave_side(height, octave) > 2 * y
         for octave in range(MAX_OCTAVES)
     )
-
-
-def hit_capacity(width: int, height: int) -> int:
-    """How many hits grouping keeps, the best first, for a scanned region of this size."""
-    return min(MAX_HITS, 64 + width * height // 1024)

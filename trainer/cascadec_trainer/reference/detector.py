@@ -1,16 +1,19 @@
 """The whole path from a grey frame to boxes and pose."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.images import Grey
-from cascadec_trainer.model.detection import Detection, Search
-from cascadec_trainer.model.geometry import hit_capacity
+from cascadec_trainer.model.detection import Detection, Findings, Search
 from cascadec_trainer.model.parts import Model
+from cascadec_trainer.model.room import BOX_GRAIN, room_for_hits
 from cascadec_trainer.reference import pose
 from cascadec_trainer.reference.grouping import best_hits, group
 from cascadec_trainer.reference.planes import Planes, build_planes
+from cascadec_trainer.reference.pooling import pool, pose_sources
 from cascadec_trainer.reference.program import flatten
 from cascadec_trainer.reference.scan import anchors, survivors
 from cascadec_trainer.reference.window import FIELDS, States
@@ -23,41 +26,53 @@ class Reference:
         self.pose_program = pose.flatten_pose(model, model.pose) if model.pose else None
 
     def detect(self, image: Grey, search: Search = Search()) -> list[Detection]:
+        return self.find(image, search).detections
+
+    def find(self, image: Grey, search: Search = Search()) -> Findings:
         """A region is scanned as if it were the whole frame."""
         left, top, width, height = search.region or (0, 0, *image.shape[::-1])
         planes = build_planes(self.program, image[top : top + height, left : left + width])
-        hits = self.hits(planes, width, height, search)
-        if not len(hits):
-            return []
+        capacity = room_for_hits(self.model).capacity(width, height)
+        kept = pool(self.model, self._accepted(planes, width, height, search), capacity)
+        if not len(kept.hits):
+            return Findings([], False)
+        angles = self.angles(planes, kept.hits)
+        if self.pose_program:
+            angles = angles[pose_sources(self.model, kept)]
         least = self.model.threshold if search.threshold is None else search.threshold
-        return [
+        detections = [
             found._replace(x=found.x + left, y=found.y + top)
-            for found in group(self.model, hits, self._angles(planes, hits))
+            for found in group(self.model, kept.hits, angles, kept.tallies)
             if found.score >= least
             and search.min_size <= max(found.width, found.height)
             and not 0 < search.max_size < max(found.width, found.height)
         ]
+        return Findings(detections, kept.grain > BOX_GRAIN)
 
     def hits(
         self, planes: Planes, width: int, height: int, search: Search, room: int | None = None
     ) -> States:
-        """The windows that leaves accept, as many of the best as grouping has room for."""
-        model, room = self.model, room or hit_capacity(width, height)
-        hits = np.empty((0, FIELDS), np.int64)
-        for windows in anchors(model, width, height, search.min_size, search.max_size):
-            more = survivors(self.program, planes, windows, model.leaves)
-            if len(more):
-                hits = best_hits(model, np.vstack([hits, more]), room)
-        return hits
+        """Every window that a leaf accepts, or the best `room` of them, the best first."""
+        batches = self._accepted(planes, width, height, search)
+        return best_hits(self.model, np.vstack([np.empty((0, FIELDS), np.int64), *batches]), room)
 
     def pose(self, image: Grey, boxes: NDArray[np.int64]) -> NDArray[np.int64]:
         """[box, (yaw, pitch, roll)] for boxes (x, y, width, height) that the caller supplies."""
         planes = build_planes(self.program, image)
         if not len(planes.sides):
             raise CascadecError("the image is too small to hold the model's window")
-        return self._angles(planes, pose.windows_at(self.model, planes, boxes))
+        return self.angles(planes, pose.windows_at(self.model, planes, boxes))
 
-    def _angles(self, planes: Planes, windows: States) -> NDArray[np.int64]:
+    def angles(self, planes: Planes, windows: States) -> NDArray[np.int64]:
+        """[window, (yaw, pitch, roll)], which are 0 without pose."""
         if self.pose_program is None:
             return np.zeros((len(windows), 3), np.int64)
         return pose.estimate(self.pose_program, self.program.tables, planes, windows)
+
+    def _accepted(
+        self, planes: Planes, width: int, height: int, search: Search
+    ) -> Iterator[States]:
+        for windows in anchors(self.model, width, height, search.min_size, search.max_size):
+            hits = survivors(self.program, planes, windows, self.model.leaves)
+            if len(hits):
+                yield hits

@@ -1,5 +1,7 @@
 """From hits to boxes. The result does not depend on the order in which hits were found."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,63 +10,82 @@ from cascadec_trainer.model.detection import Detection
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.model.validation import MAX_SUM
 from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.window import States
-
-# Hits rank by falling score, then by these rising, which leaves no two different hits tied.
-_TIE_BREAKS = (w.OCTAVE, w.Y, w.X, w.SIZE, w.BRANCH, w.ANCHOR_Y, w.ANCHOR_X)
+from cascadec_trainer.reference.hits import hit_labels, hit_scores, own_tallies, ranking
+from cascadec_trainer.reference.window import Indices, States
 
 
-def best_hits(model: Model, hits: States, capacity: int) -> States:
-    """The best `capacity` hits, the best first."""
-    keys = [hits[:, field] for field in reversed(_TIE_BREAKS)]
-    return hits[np.lexsort([*keys, -_scores(model, hits)])[:capacity]]
+def best_hits(model: Model, hits: States, capacity: int | None = None) -> States:
+    """The hits, or the best `capacity` of them, the best first."""
+    return hits[ranking(model, hits)[:capacity]]
 
 
-def _scores(model: Model, hits: States) -> NDArray[np.int64]:
-    biases = np.array([branch.bias for branch in model.branches], np.int64)
-    return hits[:, w.SCORE] + biases[hits[:, w.BRANCH]]
-
-
-def group(model: Model, hits: States, angles: NDArray[np.int64]) -> list[Detection]:
+def group(
+    model: Model, hits: States, angles: NDArray[np.int64], tallies: NDArray[np.int64] | None = None
+) -> list[Detection]:
     """Boxes from ranked hits and their poses, by falling score and then by their leaders' rank.
 
     A hit with no better one of its label near leads a group. The members are the hits near it, it
     included, whose size is within 3/2 of its own. The first `voters` of those that have fewer than
-    `voters` better hits near them decide the box and the pose.
+    `voters` better hits near them decide the box and the pose. A pooled hit joins, scores and votes
+    for all the windows in its `tallies`.
     """
     rule, window = model.grouping, model.window
-    scores = _scores(model, hits)
-    labels = np.array([branch.label for branch in model.branches])[hits[:, w.BRANCH]]
+    scores, labels = hit_scores(model, hits), hit_labels(model, hits)
+    counts, totals = (own_tallies(model, hits) if tallies is None else tallies).T
     table = np.array([geometry.box_sides(window, size) for size in range(len(window.sizes))])
     octaves = hits[:, [w.OCTAVE]]
     sides = table[hits[:, w.SIZE]] << octaves  # in 16ths of a pixel, as the centres
     centres = hits[:, [w.X, w.Y]] << (octaves + 4)
+    near = _nearness(centres, sides * rule.spread >> 8, labels)
+    widths, heights = sides.T
 
-    def near(hit: int) -> NDArray[np.bool_]:
-        reach = np.maximum(sides, sides[hit]) * rule.spread >> 8
-        return (np.abs(centres - centres[hit]) <= reach).all(axis=1) & (labels == labels[hit])
-
-    better = np.array([np.count_nonzero(near(hit)[:hit]) for hit in range(len(hits))])
+    better = np.zeros(len(hits), np.int64)
+    for hit in range(len(hits)):
+        # Each pair is counted once, by the taller or else the worse of the two.
+        others = near(hit)
+        others = others[heights[others] < heights[hit] + (others < hit)]
+        np.add.at(better, np.maximum(others, hit), 1)
     found = []
     for leader in np.flatnonzero(better == 0).tolist():
-        widths, width = sides[:, 0], sides[leader, 0]
-        alike = 2 * np.maximum(widths, width) <= 3 * np.minimum(widths, width)
-        members = np.flatnonzero(near(leader) & alike)
-        if len(members) < rule.least_members:
+        members, width = near(leader), widths[leader]
+        members = members[(2 * widths[members] <= 3 * width) & (2 * width <= 3 * widths[members])]
+        count = counts[members].sum()
+        if count < rule.least_members:
             continue
-        voters = members[better[members] < rule.voters][: rule.voters]
+        voters = members[better[members] < rule.voters]
+        voters = np.repeat(voters, counts[voters])[: rule.voters]
         votes = np.hstack([centres[voters], sides[voters], angles[voters]])
         if rule.median:
-            agreed, score = np.sort(votes, axis=0)[(len(voters) - 1) // 2], len(members)
+            agreed, score = np.sort(votes, axis=0)[(len(voters) - 1) // 2], count
         else:
-            others = min(MAX_SUM, np.maximum(scores[members[1:]], 0).sum())
+            support = min(MAX_SUM, totals[members].sum() - max(scores[leader], 0))
             agreed = votes.sum(axis=0) // len(voters)
-            score = scores[leader] + (others * rule.support >> 8)
+            score = scores[leader] + (support * rule.support >> 8)
         centre, side, pose = agreed[:2], agreed[2:4], agreed[4:]
         # A pixel's centre lies half a pixel past its index.
         box = [*((2 * centre + 32 - side) >> 5), *((side + 8) >> 4)]
         leaf = hits[leader, w.BRANCH]
         branch = model.branches[leaf]
-        numbers = [*box, score, len(members), leaf, branch.label, branch.view, *pose]
+        numbers = [*box, score, count, leaf, branch.label, branch.view, *pose]
         found.append(Detection(*map(int, numbers)))
     return sorted(found, key=lambda detection: -detection.score)
+
+
+def _nearness(
+    centres: NDArray[np.int64], reaches: NDArray[np.int64], labels: NDArray[np.int64]
+) -> Callable[[int], Indices]:
+    """Two hits of one label are near if on both axes one of them reaches the other's centre.
+
+    The function gives the hits near one, the best first. It searches only the rows round that hit,
+    and so may leave out those that are over twice as tall.
+    """
+    downwards = np.argsort(centres[:, 1])
+    rows, y, margin = centres[downwards, 1], centres[:, 1], 2 * reaches[:, 1] + 1
+    firsts, ends = np.searchsorted(rows, y - margin), np.searchsorted(rows, y + margin, "right")
+
+    def near(hit: int) -> Indices:
+        strip = downwards[firsts[hit] : ends[hit]]
+        within = np.abs(centres[strip] - centres[hit]) <= np.maximum(reaches[strip], reaches[hit])
+        return np.sort(strip[within[:, 0] & within[:, 1] & (labels[strip] == labels[hit])])
+
+    return near
