@@ -10,8 +10,8 @@ from cascadec_codegen.verification.cases import blotches
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.cropping import node_depths
 from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.geometry import box_sides
 from cascadec_trainer.model.parts import Model, Move, Node
+from cascadec_trainer.model.reach import smallest_box
 from cascadec_trainer.training.usage import Usage, features_of, measure_usage
 
 
@@ -71,7 +71,7 @@ def describe(model: Model, images: Iterable[Grey]) -> Description:
         labels=model.labels,
         views=model.views,
         threshold=model.threshold,
-        smallest_box=min(_first_boxes(model), default=None),
+        smallest_box=smallest_box(model),
         depth=max(node_depths(model), default=0),
         pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else None,
         file_bytes=len(to_bytes(model)),
@@ -93,9 +93,3 @@ def _steps(model: Model, chain: int, entering: list[int]) -> list[StepUse]:
         )
         for step, before, after in zip(model.chains[chain], entering, entering[1:], strict=False)
     ]
-
-
-def _first_boxes(model: Model) -> Iterator[tuple[int, int]]:
-    for sweep in model.sweeps:
-        width, height = box_sides(model.window, sweep.size)
-        yield round((width << sweep.first_octave) / 16), round((height << sweep.first_octave) / 16)

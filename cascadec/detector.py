@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cascadec.models import find_model
-from cascadec.outputs import check_outputs
+from cascadec.outputs import Output, check_outputs
 from cascadec.searching import Picture, check_region, make_search, pixels_of, whole_boxes
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.targets import find_target, is_available
@@ -155,8 +155,8 @@ class Detector:
             for yaw, pitch, roll in poses.tolist()
         ]
 
-    def save(self, path: str | Path) -> None:
-        check_outputs([Path(path)])
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        check_outputs([Output(Path(path), "model")], force=force)
         write_atomically(Path(path), to_bytes(self.model))
 
     def _is_c(self, engine: str | None) -> bool:

@@ -1,17 +1,34 @@
-"""Checking, before long work, that its results can be written and will replace no input."""
+"""Checking, before long work, that its results can be written and will destroy nothing."""
 
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from cascadec.box_table import is_box_table
 from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.marks import PictureKind, has_mark
+from cascadec_trainer.model.file import MAGIC
 
 if TYPE_CHECKING:  # the readers take a while to import
     from cascadec_trainer.datasets import Dataset
+
+Kind = Literal["model", "report", "table of detections"] | PictureKind
+
+_OPENINGS = {
+    "model": re.compile(re.escape(MAGIC) + rb"\d+\n"),
+    "report": re.compile(rb"\s*<!DOCTYPE html>.*: training report</title>\n<style>", re.DOTALL),
+}
+_OPENING_BYTES = 4096
+
+
+class Output(NamedTuple):
+    path: Path | None  # None if it was not asked for
+    kind: Kind
 
 
 def check_folder(folder: Path) -> None:
@@ -23,14 +40,20 @@ def check_folder(folder: Path) -> None:
         raise CascadecError(f"cannot write in {folder}: {error.strerror}") from error
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
-    """Each output is a file of its own that can be written, and is no input by any name."""
-    files = [file for file in outputs if file is not None]
-    for folder in {file.parent for file in files}:
+def check_outputs(
+    outputs: Iterable[Output], inputs: Iterable[Path | None] = (), force: bool = False
+) -> None:
+    """Each output is a file of its own that can be written, and is no input by any name.
+
+    Without `force`, all that it may replace is an empty file or an earlier output of its kind.
+    """
+    files = [(file, kind) for file, kind in outputs if file is not None]
+    for folder in {file.parent for file, _ in files}:
         check_folder(folder)
     places: set[str] = set()
     existing: dict[tuple[int, int], Path] = {}
-    for file in files:
+    at_risk = []
+    for file, kind in files:
         if (place := os.path.realpath(file)) in places:
             raise CascadecError(f"{file} is named for two outputs")
         places.add(place)
@@ -43,10 +66,32 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             if file.is_symlink() or not file.is_file():
                 raise CascadecError(f"cannot write {file}: it is a folder, a link or a device")
             existing[status.st_dev, status.st_ino] = file
+            if status.st_size and not force:
+                at_risk.append((file, kind))
     for source in inputs if existing else ():
         status = None if source is None else _status(source)
         if status and (clash := existing.get((status.st_dev, status.st_ino))):
             raise CascadecError(f"{clash} is one of the inputs; choose another output")
+    for file, kind in at_risk:
+        if not is_earlier_output(file, kind):
+            raise CascadecError(
+                f"{file} exists, and is not a {kind} that cascadec wrote; "
+                "choose another output, or replace it with --force"
+            )
+
+
+def is_earlier_output(file: Path, kind: Kind) -> bool:
+    try:
+        match kind:
+            case "model" | "report":
+                with file.open("rb") as stream:
+                    return bool(_OPENINGS[kind].match(stream.read(_OPENING_BYTES)))
+            case "table of detections":
+                return is_box_table(file)
+            case _:
+                return has_mark(file, kind)
+    except OSError:
+        return False
 
 
 def files_of(dataset: Dataset) -> list[Path | None]:

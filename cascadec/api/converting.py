@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cascadec.detector import Detector, ModelLike, file_of, opened
-from cascadec.outputs import check_outputs, optional_path
+from cascadec.outputs import Output, check_outputs, optional_path
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model import cropping
 from cascadec_trainer.model.file import save_model
@@ -15,11 +15,13 @@ from cascadec_trainer.model.steering import with_rolls
 from cascadec_trainer.model.validation import validate
 
 
-def import_opencv(cascade: str | Path, output: str | Path | None = None) -> Detector:
+def import_opencv(
+    cascade: str | Path, output: str | Path | None = None, *, force: bool = False
+) -> Detector:
     """An OpenCV Haar cascade's XML as a model."""
     from cascadec_trainer.importing.opencv import import_cascade
 
-    check_outputs([optional_path(output)], [Path(cascade)])
+    check_outputs([Output(optional_path(output), "model")], [Path(cascade)], force)
     return saved(import_cascade(cascade), optional_path(output))
 
 
@@ -31,9 +33,10 @@ def derive(
     pose: ModelLike | None = None,
     rolls: Iterable[int] = (),
     threshold: int | None = None,
+    force: bool = False,
 ) -> Detector:
     """The model cropped to a depth, given another's pose, turned, and given a default threshold."""
-    check_outputs([optional_path(output)], [file_of(model), file_of(pose)])
+    check_outputs([Output(optional_path(output), "model")], [file_of(model), file_of(pose)], force)
     made = opened(model).model
     if crop is not None:
         made = _cropped(made, crop)

@@ -5,20 +5,21 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from cascadec.api.firmware import export, verify
 from cascadec.api.training import train
 from cascadec.detector import Box, load
 from cascadec.models import SUFFIX
-from cascadec.outputs import check_folder
+from cascadec.outputs import Output, check_folder, check_outputs
 from cascadec.pictures.boxes import draw_boxes
 from cascadec.text import counted, printable
 from cascadec_codegen.targets import find_compiler, find_target
 from cascadec_codegen.verification.verifying import Verified
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import replacing, write_atomically
-from cascadec_trainer.images import Grey, read_grey
+from cascadec_trainer.images import read_grey, read_rgb
+from cascadec_trainer.marks import write_png
 from cascadec_trainer.progress import Progress
 
 _FACES = 100  # the first half of lfw_subset
@@ -39,7 +40,9 @@ class Demo:
     faces: list[Box]
 
 
-def demo(output: str | Path = "cascadec-demo", *, progress: bool = False) -> Demo:
+def demo(
+    output: str | Path = "cascadec-demo", *, progress: bool = False, force: bool = False
+) -> Demo:
     """Trains, exports and verifies a small face detector, and runs the stock `face` on a photo."""
     folder, shipped = Path(output), _shipped()
     check_folder(folder)
@@ -51,18 +54,24 @@ def demo(output: str | Path = "cascadec-demo", *, progress: bool = False) -> Dem
 
     data, model, code = folder / "demo-data", folder / f"demo{SUFFIX}", folder / "demo-c"
     photo, picture = data / _PHOTO, folder / "astronaut-boxes.png"
-    _write_data(shipped, data)
+    pictures = _pictures(shipped, data)
+    outputs = [Output(path, "demo picture") for path in pictures]
+    outputs += [Output(model, "model"), Output(Path(f"{model}.html"), "report")]
+    check_outputs([*outputs, Output(picture, "drawing")], force=force)
+    for path, pixels in pictures.items():
+        write_png(Image.fromarray(pixels), path, "demo picture")
 
     say(f"1/4 Running the stock model on {photo}")
-    faces = load("face").detect(photo)
-    draw_boxes(photo, faces, picture)
+    stock = load("face")
+    faces = stock.detect(photo)
+    draw_boxes(photo, faces, stock.labels, picture)
     say(f"Found {counted(len(faces), 'face')}, drawn in {picture}")
     say(f"2/4 Training on {_FACES} faces (a first run also compiles the trainer)")
     options = {"labels": ["face"], "backgrounds": data / "backgrounds", **_SMALL}
-    detector = train(data / "faces", model, progress=progress, **options)  # type: ignore[arg-type]
+    detector = train(data / "faces", model, progress=progress, force=force, **options)  # type: ignore[arg-type]
     say(detector.model.notes[-1])
     say(f"3/4 Exporting {model} to {code}")
-    export(detector, code)
+    export(detector, code, force=force)
     say("4/4 Compiling that C, and comparing it with the Python reference")
     return Demo(model, code, verify(detector, photo, folder=code), picture, faces)
 
@@ -79,15 +88,10 @@ def _shipped() -> Path:
     return folder
 
 
-def _write_data(shipped: Path, data: Path) -> None:
+def _pictures(shipped: Path, data: Path) -> dict[Path, NDArray[np.uint8]]:
+    """The demo's data, by the file that each picture is to be."""
     crops = (np.load(shipped / "lfw_subset.npy")[:_FACES] * 255).round().astype(np.uint8)
-    for index, crop in enumerate(crops):
-        _write_png(crop, data / "faces" / f"{index:03}.png")
+    pictures = {data / "faces" / f"{index:03}.png": crop for index, crop in enumerate(crops)}
     for name in _BACKGROUNDS:
-        _write_png(read_grey(shipped / name), (data / "backgrounds" / name).with_suffix(".png"))
-    write_atomically(data / _PHOTO, (shipped / _PHOTO).read_bytes())
-
-
-def _write_png(grey: Grey, path: Path) -> None:
-    with replacing(path) as file:
-        Image.fromarray(grey).save(file, "PNG", compress_level=1)
+        pictures[(data / "backgrounds" / name).with_suffix(".png")] = read_grey(shipped / name)
+    return pictures | {data / _PHOTO: read_rgb(shipped / _PHOTO)}

@@ -1,13 +1,12 @@
 """Detecting in files and folders, into a CSV and drawings."""
 
-import csv as csv_module
-import io
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from cascadec.detector import Box, Detector, ModelLike, file_of, load, opened
-from cascadec.outputs import check_outputs, optional_path
+from cascadec.box_table import box_table
+from cascadec.detector import Box, ModelLike, file_of, load, opened
+from cascadec.outputs import Output, check_outputs, is_earlier_output, optional_path
 from cascadec.searching import make_search
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import write_atomically
@@ -16,8 +15,6 @@ from cascadec_trainer.images import read_grey
 from cascadec_trainer.threads import in_order
 
 Paths = str | Path | Iterable[str | Path]
-
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a cell that starts so
 
 
 def detect(
@@ -32,6 +29,7 @@ def detect(
     max_size: int | None = None,
     engine: str | None = None,
     workers: int | None = None,
+    force: bool = False,
     on_image: Callable[[Path, list[Box]], None] | None = None,
     on_error: Callable[[CascadecError], None] | None = None,
 ) -> dict[Path, list[Box]]:
@@ -41,8 +39,13 @@ def detect(
     """
     choices = make_search(threshold, region, min_size, max_size)._asdict()
     detector, files = opened(model, engine), find_images(listed(images))
-    drawings = {} if draw is None else _drawing_names(files, Path(draw))
-    check_outputs([optional_path(csv), *drawings.values()], [file_of(model), *files])
+    drawings = {}
+    if draw is not None:
+        files = _without_drawings(files, Path(draw))
+        drawings = _drawing_names(files, Path(draw))
+    outputs = [Output(drawing, "drawing") for drawing in drawings.values()]
+    outputs.append(Output(optional_path(csv), "table of detections"))
+    check_outputs(outputs, [file_of(model), *files], force)
     load(detector)
 
     def work(file: Path) -> list[Box] | CascadecError:
@@ -57,7 +60,7 @@ def detect(
         if drawings:
             from cascadec.pictures.boxes import draw_boxes
 
-            draw_boxes(file, boxes, drawings[file])
+            draw_boxes(file, boxes, detector.labels, drawings[file])
         return boxes
 
     found = {}
@@ -71,12 +74,19 @@ def detect(
         else:
             raise result
     if csv is not None:
-        write_atomically(Path(csv), _table(detector, found))
+        write_atomically(Path(csv), box_table(detector, found))
     return found
 
 
 def listed(paths: Paths) -> list[str | Path]:
     return [paths] if isinstance(paths, str | Path) else list(paths)
+
+
+def _without_drawings(files: list[Path], folder: Path) -> list[Path]:
+    """`folder` may lie among the images, where a repeated command finds its own drawings."""
+    place = os.path.realpath(folder)
+    same = {each for each in {file.parent for file in files} if os.path.realpath(each) == place}
+    return [f for f in files if not (f.parent in same and is_earlier_output(f, "drawing"))] or files
 
 
 def _drawing_names(files: list[Path], folder: Path) -> dict[Path, Path]:
@@ -97,23 +107,3 @@ def _drawing_names(files: list[Path], folder: Path) -> dict[Path, Path]:
         numbers.setdefault(key, 1)
         names[file] = folder / f"{name}.png"
     return names
-
-
-def _table(detector: Detector, found: Mapping[Path, list[Box]]) -> bytes:
-    fields = ["x", "y", "w", "h", "score"]
-    fields += ["label"] * (detector.labels != ("object",)) + ["view"] * (len(detector.views) > 1)
-    fields += detector.angles
-    text = io.StringIO()
-    # Only this line end makes the writer quote both of its characters.
-    writer = csv_module.writer(text, lineterminator="\r\n")
-    writer.writerow(["image", *fields])
-    for file, boxes in found.items():
-        name = _inert(str(file), f".{os.sep}")  # still the same file
-        for box in boxes:
-            box = box._replace(label=_inert(box.label, "'"), view=_inert(box.view, "'"))
-            writer.writerow([name, *(getattr(box, field) for field in fields)])
-    return text.getvalue().encode(errors="backslashreplace")
-
-
-def _inert(text: str, guard: str) -> str:
-    return guard + text if text.startswith(_FORMULA) else text

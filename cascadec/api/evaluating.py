@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cascadec.detector import Detector, ModelLike, file_of, load, opened
-from cascadec.outputs import check_outputs, files_of, optional_path
+from cascadec.outputs import Output, check_outputs, files_of, optional_path
 from cascadec.searching import make_search
 from cascadec_trainer import evaluation
 from cascadec_trainer.datasets import Dataset, Item, read_dataset
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.evaluation import Curve, Found, Point
+from cascadec_trainer.fingerprints import recognise
 from cascadec_trainer.model.detection import Detection
 from cascadec_trainer.threads import in_order
 
@@ -33,6 +34,9 @@ class Evaluation:
     thresholds: list[Point]
     pose: dict[str, AxisError]  # the angles that both sides have, of the objects found by default
     problems: list[str]  # of the data
+    split: str | None = None  # of the data, that was measured; None if all of it was
+    learned_from: list[str] = field(default_factory=list)  # images that the model was trained on
+    near_duplicates: list[str] = field(default_factory=list)  # of those
 
 
 def evaluate(
@@ -41,6 +45,7 @@ def evaluate(
     *,
     at: Iterable[int] = (),
     label: str | None = None,
+    split: str | None = None,
     threshold: float | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
@@ -49,9 +54,11 @@ def evaluate(
     response_map: str | Path | None = None,
     engine: str | None = None,
     workers: int | None = None,
+    force: bool = False,
 ) -> Evaluation:
     """Recall at the counts of false positives in `at`, a table of thresholds, and pose errors.
 
+    Of data that has splits it takes `split`: by default test, or else val.
     `labelled_boxes` measures pose in the data's boxes, and not in the model's own.
     """
     search = make_search(threshold, None, min_size, max_size)
@@ -59,22 +66,34 @@ def evaluate(
     if counts and counts[0] < 0:
         raise CascadecError(f"a count of false positives cannot be {counts[0]}")
     plot, responses = optional_path(pose_plot), optional_path(response_map)
-    check_outputs([plot, responses], [file_of(model), *files_of(dataset)])
+    plots = [Output(plot, "plot"), Output(responses, "plot")]
+    check_outputs(plots, [file_of(model), *files_of(dataset)], force)
     parsed = detector.model
-    items = _wanted(dataset, parsed.labels, label)
+    split, items = _of_split(_wanted(dataset, parsed.labels, label), split)
     objects = [box for item in items for box in item.boxes if not box.ignore]
     posed = parsed.pose is not None and any(box.yaw is not None for box in objects)
     if not posed and (plot or responses or labelled_boxes or not parsed.branches):
         raise CascadecError("pose is measured with a model that has it, on boxes that have a yaw")
 
-    problems = list(map(str, dataset.problems))
-    result = Evaluation(len(items), len(objects), None, {}, [], {}, problems)
     least = parsed.threshold if search.threshold is None else search.threshold
-    found: list[list[Detection]] = []
+    everything = make_search(-math.inf, None, min_size, max_size)
+    load(detector)
+
+    def work(item: Item) -> tuple[list[Detection], str | None]:
+        image = item.load()
+        some = detector.scan(image, everything) if parsed.branches else []
+        if label is not None and len(parsed.labels) > 1:
+            some = [each for each in some if parsed.labels[each.label] == label]
+        return some, recognise(parsed.learned_from, image)
+
+    found, known = map(list, zip(*in_order(work, items, workers), strict=True))
+    same, alike = (
+        [str(item.path) for item, each in zip(items, known, strict=True) if each == verdict]
+        for verdict in ("same", "alike")
+    )
+    problems = list(map(str, dataset.problems))
+    result = Evaluation(len(items), len(objects), None, {}, [], {}, problems, split, same, alike)
     if parsed.branches:
-        everything = make_search(-math.inf, None, min_size, max_size)
-        load(detector)
-        found += in_order(lambda item: detector.scan(item.load(), everything), items, workers)
         curve = _curve(parsed.labels, items, found)
         recall, false = curve.at_threshold(least)
         counts = counts or [len(items) // 100, len(items) // 10, len(items) // 2]
@@ -86,14 +105,30 @@ def evaluate(
         )
     if not posed:
         return result
-    kept = [] if labelled_boxes else [[d for d in some if d.score >= least] for some in found]
+    own_boxes = parsed.branches and not labelled_boxes
+    kept = [[d for d in some if d.score >= least] for some in found] if own_boxes else []
     return replace(result, pose=_pose(detector, items, kept, plot, responses))
+
+
+def _of_split(items: list[Item], chosen: str | None) -> tuple[str | None, list[Item]]:
+    present = {item.split for item in items}
+    if chosen is None:
+        chosen = next((split for split in ("test", "val") if split in present), "all")
+    if chosen == "all":
+        return None, items
+    if chosen not in present:
+        names = ", ".join([*sorted(filter(None, present)), "all"])
+        raise CascadecError(f"the data has no split {chosen!r}; choose with --split from {names}")
+    return chosen, [item for item in items if item.split == chosen]
 
 
 def _wanted(dataset: Dataset, labels: tuple[str, ...], chosen: str | None) -> list[Item]:
     """The items with only the boxes to be found. With one label a side, its name is no matter."""
     known = dataset.labels
     if chosen is not None:
+        if len(labels) > 1 and chosen not in labels:
+            listed = ", ".join(map(repr, labels[:20]))
+            raise CascadecError(f"the model has no label {chosen!r}; it has {listed}")
         names = {chosen}
     elif len(labels) == 1 and len(known) <= 1:
         names = set(known)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cascadec.detector import Detector, ModelLike, file_of, opened
 from cascadec.models import is_model
-from cascadec.outputs import check_outputs, files_of, optional_path
+from cascadec.outputs import Output, check_outputs, files_of, optional_path
 from cascadec_trainer.datasets import read_dataset
 from cascadec_trainer.datasets.sheet import write_sheet
 from cascadec_trainer.datasets.summary import Summary, summarise
@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    subject: ModelLike, images: Pictures = (), *, draw: str | Path | None = None
+    subject: ModelLike,
+    images: Pictures = (),
+    *,
+    draw: str | Path | None = None,
+    force: bool = False,
 ) -> Summary | Description:
     """A dataset's counts and problems, or a model's tree with the use of each step on `images`.
 
@@ -35,12 +39,13 @@ def inspect(
         if found:
             raise CascadecError(f"{subject} is not a model, so it cannot be run on images")
         dataset = read_dataset(subject, strict=False)
-        check_outputs([picture], files_of(dataset))
+        check_outputs([Output(picture, "contact sheet")], files_of(dataset), force)
         if picture is not None:
             write_sheet(dataset, picture)
         return summarise(dataset)
 
-    check_outputs([picture], [file_of(subject), *(f for f in found if isinstance(f, Path))])
+    inputs = [file_of(subject), *(file for file in found if isinstance(file, Path))]
+    check_outputs([Output(picture, "diagram")], inputs, force)
     model = opened(subject).model
     from cascadec.description import describe, generated_frames
 

@@ -4,22 +4,21 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict
-
 from cascadec.api.converting import saved
 from cascadec.api.detecting import Paths, listed
 from cascadec.detector import Detector, ModelLike, file_of, opened
 from cascadec.device import Device
-from cascadec.outputs import check_folder, check_outputs, files_of, optional_path
+from cascadec.outputs import Output, check_folder, check_outputs, files_of, optional_path
 from cascadec.quantities import Amount, byte_count, pair, plain_count
-from cascadec.text import printable
-from cascadec_codegen.rendering import DEFAULT_FRAME
+from cascadec.text import counted, printable
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
+from cascadec_trainer.option_files import read_options
 from cascadec_trainer.progress import Progress
-from cascadec_trainer.recipe import Recipe, read_options
+from cascadec_trainer.recipe import DEFAULT_FRAME, Recipe, given_keys
 from cascadec_trainer.threads import check_workers
 from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.checkpoint import discard_checkpoints
+from cascadec_trainer.training.missed_labels import find_missed_labels
 from cascadec_trainer.training.pipeline import open_session
 from cascadec_trainer.training.resources import Resources
 
@@ -30,12 +29,14 @@ class Settings(Recipe, frozen=True):
     """All that a configuration file may hold: the recipe, and the device to train for."""
 
     target: str = "host"
-    frame: tuple[int, int] | str = DEFAULT_FRAME
+    frame: tuple[int, int] | str = DEFAULT_FRAME  # type: ignore[assignment]
     flash_budget: Amount | None = None
     instruction_budget: Amount | None = None
 
     def recipe(self) -> Recipe:
-        return Recipe(**{name: getattr(self, name) for name in Recipe.__struct_fields__})
+        options = {name: getattr(self, name) for name in Recipe.__struct_fields__}
+        options["frame"] = pair(self.frame, "a frame")
+        return Recipe(**options)
 
     def device(self) -> Device:
         return Device(
@@ -57,6 +58,7 @@ def train(
     cluster: str | None = None,
     memory: Amount | None = None,
     progress: bool = False,
+    force: bool = False,
     **options: Any,
 ) -> Detector:
     """Trains a detector. `options` are the keys of the `config` file, and come before them.
@@ -74,7 +76,7 @@ def train(
     else:
         page = Path(report)
     resources = _resources(model_file, workers, cluster, memory, progress)
-    files = ([model_file, page], [config_file])
+    files = ([Output(model_file, "model"), Output(page, "report")], [config_file], force)
 
     # The datasets get no names here, so that the session can let go of them.
     with open_session(
@@ -82,9 +84,7 @@ def train(
     ) as session:
         trained = session.train()
         if device.budgeted:
-            limits = Budget(
-                device.instructions, device.flash, device.count, device.size, device.frame
-            )
+            limits = Budget(device.instructions, device.flash, device.count, device.size)
             trained = fit(session, trained, limits)
         model = session.finish(trained)
         detector = saved(model, model_file)
@@ -93,8 +93,10 @@ def train(
             from cascadec.report.page import write_report
 
             title = Path(output or data).name
-            write_report(page, title, model, trained.validation, device)
-            Progress(progress).say(printable(f"Wrote the report {page}"))
+            missed = find_missed_labels(trained.model, session.sampler)
+            write_report(page, title, model, trained.validation, missed, device)
+            listed = f", which lists {counted(len(missed), 'likely missed label')}" * bool(missed)
+            Progress(progress).say(printable(f"Wrote the report {page}{listed}"))
     return detector
 
 
@@ -110,6 +112,7 @@ def train_pose(
     cluster: str | None = None,
     memory: Amount | None = None,
     progress: bool = False,
+    force: bool = False,
     **options: Any,
 ) -> Detector:
     """Trains pose on a `detector`'s own boxes, and adds it; or else for boxes from elsewhere."""
@@ -118,14 +121,14 @@ def train_pose(
 
     model_file, config_file = optional_path(output), optional_path(config)
     if grid is not None:
-        array = read_options(PoseRecipe, config_file, **options).array
-        options["array"] = asdict(array) | {"grid": pair(grid, "a grid")}
+        options["array"] = given_keys(options.get("array") or {}) | {"grid": pair(grid, "a grid")}
         options["method"] = options.get("method") or "array"
     recipe = read_options(PoseRecipe, config_file, **options)
     base = None if detector is None else opened(detector).model
     resources = _resources(model_file, workers, cluster, memory, progress)
     inputs = [config_file, file_of(detector)]
-    dataset, others = _read(data, backgrounds, [model_file], inputs, progress)
+    outputs = [Output(model_file, "model")]
+    dataset, others = _read(data, backgrounds, outputs, inputs, force, progress)
     result = saved(training.train_pose(dataset, recipe, resources, base, others), model_file)
     _tidy(resources)
     return result
@@ -140,7 +143,7 @@ def _resources(
 ) -> Resources:
     check_workers(workers)
     if checkpoints := _beside(output, ".checkpoint"):
-        check_outputs([output])
+        check_outputs([Output(output, "model")], force=True)  # the rest once the inputs are known
         check_folder(checkpoints)
     return Resources(workers, cluster, byte_count(memory, "a memory cap"), checkpoints, show)
 
@@ -148,15 +151,16 @@ def _resources(
 def _read(
     data: str | Path,
     backgrounds: Paths,
-    outputs: Iterable[Path | None],
+    outputs: Iterable[Output],
     inputs: Iterable[Path | None],
+    force: bool,
     show: bool,
 ) -> tuple[Dataset, list[Dataset]]:
     """The datasets, once it is known that no output is a file of theirs."""
     names = listed(backgrounds)
     datasets = [read_dataset(data), *map(read_backgrounds, names)]
     files = [file for dataset in datasets for file in files_of(dataset)]
-    check_outputs(outputs, [Path(data), *map(Path, names), *inputs, *files])
+    check_outputs(outputs, [Path(data), *map(Path, names), *inputs, *files], force)
     problems, say = [p for dataset in datasets for p in dataset.problems], Progress(show).say
     for problem in problems[:_MOST_PROBLEMS]:
         say(printable(f"note: {problem}"))

@@ -11,9 +11,10 @@ from cascadec.cli import shared
 @click.command("import")
 @click.argument("cascade", metavar="OPENCV.xml")
 @shared.output("MODEL", "The model file to write.")
-def import_opencv(cascade: str, output: str) -> None:
+@shared.force
+def import_opencv(cascade: str, output: str, force: bool) -> None:
     """Turn an OpenCV Haar cascade into a model."""
-    shared.say(*cascadec.import_opencv(cascade, output).model.notes, f"Wrote {output}")
+    shared.say(*cascadec.import_opencv(cascade, output, force=force).model.notes, f"Wrote {output}")
 
 
 @click.command()
@@ -23,6 +24,7 @@ def import_opencv(cascade: str, output: str) -> None:
 @click.option("--pose", metavar="MODEL", help="Attach this model's pose estimator.")
 @shared.numbers("--rolls", "rolls", int, "DEGREES,...", "Add branches turned clockwise by these.")
 @click.option("--threshold", type=int, metavar="SCORE", help="The new default threshold.")
+@shared.force
 def derive(**options: Any) -> None:
     """Crop or turn a model, or give it pose or a new threshold."""
     cascadec.derive(**options)

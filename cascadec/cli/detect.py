@@ -23,6 +23,7 @@ from cascadec.text import counted
 @shared.engine
 @shared.workers
 @click.option("--keep-going", is_flag=True, help="Pass over bad images, and fail at the end.")
+@shared.force
 def detect(everything: bool, keep_going: bool, region: tuple[int, ...], **options: Any) -> None:
     """Find objects in images."""
     if everything:

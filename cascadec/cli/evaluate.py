@@ -18,12 +18,18 @@ if TYPE_CHECKING:
 @click.argument("data")
 @shared.numbers("--at", "at", int, "N,...", "Counts of false positives to give recall at.")
 @click.option("--label", metavar="NAME", help="The class of the data that is to be found.")
+@click.option(
+    "--split",
+    type=click.Choice(["train", "val", "test", "all"]),
+    help="Of data that has splits. By default test, or else val.",
+)
 @shared.search
 @click.option("--labelled-boxes", is_flag=True, help="Measure pose in the data's own boxes.")
 @click.option("--pose-plot", metavar="FILE", help="Plot the pose errors.")
 @click.option("--response-map", metavar="FILE", help="Plot a pose array's responses.")
 @shared.engine
 @shared.workers
+@shared.force
 @shared.as_json
 def evaluate(as_json: bool, **options: Any) -> None:
     """Measure recall, false positives and pose on labelled images."""
@@ -35,7 +41,18 @@ def evaluate(as_json: bool, **options: Any) -> None:
 
 
 def _lines(result: Evaluation) -> Iterator[str]:
-    yield f"{counted(result.objects, 'object')} in {counted(result.images, 'image')}"
+    split = f" of the data's {result.split} split" if result.split else ""
+    yield f"{counted(result.objects, 'object')} in {counted(result.images, 'image')}{split}"
+    if seen := result.learned_from:
+        yield (
+            f"The model learned from {len(seen):,} of these images, such as {seen[0]}, "
+            "so it will do worse on new ones"
+        )
+    if alike := result.near_duplicates:
+        yield (
+            f"{counted(len(alike), 'image is a near-duplicate', 'images are near-duplicates')} of "
+            f"what the model learned from, such as {alike[0]}, so it may do worse on new ones"
+        )
     if result.problems:
         yield f"The data has {counted(len(result.problems), 'problem')}; see `cascadec inspect`"
     if point := result.default:

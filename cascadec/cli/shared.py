@@ -65,6 +65,7 @@ def images(required: bool) -> Decorator:
     return click.argument("images", nargs=-1, required=required, metavar=metavar)
 
 
+force = click.option("--force", is_flag=True, help="Replace files that cascadec did not write.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 workers = click.option("--workers", type=int, metavar="N", help="Threads; by default one a core.")
 engine = click.option(

@@ -1,11 +1,14 @@
 """train and train-pose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 import cascadec
 from cascadec.cli import shared
+from cascadec_trainer.errors import CascadecError, OptionError
 
 _data = shared.together(
     click.argument("data"),
@@ -19,6 +22,7 @@ _data = shared.together(
     ),
     click.option("--config", metavar="FILE", help="Options in TOML. Those given here come first."),
     click.option("--seed", type=int, metavar="N", help="The same seed gives the same model."),
+    shared.force,
 )
 _resources = shared.together(
     shared.workers,
@@ -39,7 +43,7 @@ _resources = shared.together(
 @click.option("--views", type=int, metavar="N", help="Split the class into branches, by yaw.")
 @shared.numbers("--lambda", "merging", float, "X,...", "How readily views share nodes: 0 to inf.")
 @shared.target(default=None)
-@click.option("--frame", metavar="WxH", help="The camera's; by default 320x240.")
+@click.option("--frame", metavar="WxH", help="The camera's, which sets the least size; 320x240.")
 @click.option("--flash-budget", metavar="SIZE", help="Such as 48K.")
 @click.option("--instruction-budget", metavar="COUNT", help="For a frame, such as 3.6M.")
 @click.option("--report", metavar="FILE", help="The HTML report; by default MODEL.html.")
@@ -53,7 +57,8 @@ def train(report: str | None, no_report: bool, quiet: bool, **options: Any) -> N
     """
     if report and no_report:
         raise click.UsageError("--report and --no-report exclude each other")
-    made = cascadec.train(report=report or not no_report, progress=not quiet, **_given(options))
+    with _named_by_flag():
+        made = cascadec.train(report=report or not no_report, progress=not quiet, **_given(options))
     shared.say(f"Wrote {options['output']}:", *(f"  {note}" for note in made.model.notes))
 
 
@@ -65,8 +70,22 @@ def train(report: str | None, no_report: bool, quiet: bool, **options: Any) -> N
 @_resources
 def train_pose(quiet: bool, **options: Any) -> None:
     """Train pose on boxes labelled with yaw and pitch."""
-    made = cascadec.train_pose(progress=not quiet, **_given(options))
+    with _named_by_flag():
+        made = cascadec.train_pose(progress=not quiet, **_given(options))
     shared.say(made.model.notes[-1], f"Wrote {options['output']}")
+
+
+@contextmanager
+def _named_by_flag() -> Iterator[None]:
+    """A bad option is called what the user called it."""
+    try:
+        yield
+    except OptionError as error:
+        for option in click.get_current_context().command.params:
+            flag = option.opts[0]
+            if error.file is None and error.key in (option.name, flag[2:]):
+                raise CascadecError(f"{flag} {error.complaint}") from error
+        raise
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

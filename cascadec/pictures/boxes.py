@@ -7,20 +7,23 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from cascadec.detector import Box
-from cascadec_trainer.files import replacing
 from cascadec_trainer.images import read_rgb
+from cascadec_trainer.marks import write_png
 from cascadec_trainer.pose.angles import head_axes
 
-_COLOURS = ("#30e060", "#ffb020", "#40c8ff", "#ff70d0", "#f0f040", "#ffffff")  # by label
+_COLOURS = (  # by label
+    *("#30e060", "#ffb020", "#40c8ff", "#ff70d0", "#f0f040", "#ffffff"),
+    *("#ff6050", "#a890ff", "#20c0b0", "#c09060", "#b0ffb0", "#a0a0a0"),
+)
 _AXES = ("#ff3030", "#30e060", "#3080ff")  # the head's side, its chin, and its nose
 _CAPTION = 40  # characters of a label
 
 
-def draw_boxes(photo: Path, boxes: Sequence[Box], output: Path) -> None:
+def draw_boxes(photo: Path, boxes: Sequence[Box], labels: Sequence[str], output: Path) -> None:
+    """`labels` are all of the model's, so that each has the same colour in every photo."""
     image = Image.fromarray(read_rgb(photo))
     pen, stroke = ImageDraw.Draw(image), max(2, round(max(image.size) / 400))
     font = ImageFont.load_default(6 * stroke)
-    labels = sorted({box.label for box in boxes})
     for box in reversed(boxes):  # the best ends on top
         colour = _COLOURS[labels.index(box.label) % len(_COLOURS)]
         corners = box.x, box.y, box.x + max(box.w - 1, 0), box.y + max(box.h - 1, 0)
@@ -32,8 +35,7 @@ def draw_boxes(photo: Path, boxes: Sequence[Box], output: Path) -> None:
         left, top = max(0, min(box.x, image.width - width)), max(0, box.y - height)
         pen.rectangle((left, top, left + width, top + height), colour)
         pen.text((left + stroke, top), caption, "black", font)
-    with replacing(output) as file:
-        image.save(file, "PNG", compress_level=1)
+    write_png(image, output, "drawing")
 
 
 def _draw_axes(pen: ImageDraw.ImageDraw, box: Box, stroke: int) -> None:

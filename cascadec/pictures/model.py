@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from cascadec.outline import Row
 from cascadec.text import printable
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import replacing
+from cascadec_trainer.marks import write_figure
 from cascadec_trainer.model.cropping import count_nodes
 from cascadec_trainer.model.parts import SUBUNITS, UNIT_SIZE, Feature, Model, Node
 
@@ -36,8 +36,8 @@ def draw_model(model: Model, rows: Sequence[Row], path: Path) -> None:
     _draw_tree(figure.add_subfigure(grid[0]), rows)
     _draw_features(figure.add_subfigure(grid[1]), model, features)
     # A label's letters may be missing from the font.
-    with warnings.catch_warnings(action="ignore"), replacing(path) as file:
-        figure.savefig(file, format="png", dpi=100)
+    with warnings.catch_warnings(action="ignore"):
+        write_figure(figure, path, "diagram", dpi=100)
 
 
 def _draw_tree(figure: SubFigure, rows: Sequence[Row]) -> None:

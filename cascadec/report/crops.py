@@ -1,4 +1,4 @@
-"""The worst misses and false hits, cut out of the held-out images."""
+"""The worst misses, false hits and missed labels, cut out of their images."""
 
 import base64
 import io
@@ -8,7 +8,8 @@ from PIL import Image
 
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.datasets.sheet import view_of
-from cascadec_trainer.training.calibration import Validation
+from cascadec_trainer.training.calibration import Trial, Validation
+from cascadec_trainer.training.missed_labels import MissedLabel
 
 _MOST = 16
 
@@ -17,12 +18,13 @@ _MOST = 16
 class Crop:
     png: str  # in base 64
     score: int | None  # None if nothing was detected there
+    file: str  # empty for a painted copy of a crop
 
 
 def worst_misses(validation: Validation, threshold: int) -> list[Crop]:
     trials = validation.trials
     return [
-        _crop(validation, miss.image, trials[miss.image].truth[miss.index], miss.score)
+        _crop(trials[miss.image], trials[miss.image].truth[miss.index], miss.score)
         for miss in validation.curve.misses(threshold)[:_MOST]
     ]
 
@@ -32,11 +34,19 @@ def worst_false_hits(validation: Validation) -> list[Crop]:
     for hit in validation.curve.false_hits[:_MOST]:
         found = validation.found[hit.image][hit.index]
         box = Box(found.x, found.y, found.w, found.h, ignore=True)  # for the other colour
-        crops.append(_crop(validation, hit.image, box, hit.score))
+        crops.append(_crop(validation.trials[hit.image], box, hit.score))
     return crops
 
 
-def _crop(validation: Validation, trial: int, box: Box, score: float | None) -> Crop:
+def likeliest_missed_labels(missed: list[MissedLabel]) -> list[Crop]:
+    return [_crop(each.trial, each.as_scanned, each.score) for each in missed[:_MOST]]
+
+
+def _crop(trial: Trial, box: Box, score: float | None) -> Crop:
     data = io.BytesIO()
-    view_of(Image.fromarray(validation.trials[trial].load()), box).save(data, "PNG")
-    return Crop(base64.b64encode(data.getvalue()).decode(), None if score is None else int(score))
+    view_of(Image.fromarray(trial.load()), box).save(data, "PNG")
+    png, file = (
+        base64.b64encode(data.getvalue()).decode(),
+        trial.scene.path.name if trial.scene else "",
+    )
+    return Crop(png, None if score is None else int(score), file)

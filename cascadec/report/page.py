@@ -18,12 +18,18 @@ from cascadec_trainer.files import write_atomically
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.training.calibration import Validation
+from cascadec_trainer.training.missed_labels import MissedLabel
 
 _FRAMES = 8  # that cost is measured on
 
 
 def write_report(
-    path: Path, title: str, model: Model, validation: Validation, device: Device
+    path: Path,
+    title: str,
+    model: Model,
+    validation: Validation,
+    missed_labels: list[MissedLabel],
+    device: Device,
 ) -> None:
     """The session that made `validation` must still be open."""
     scenes = _frames(validation, device.frame)
@@ -53,6 +59,8 @@ def write_report(
         missed=len(validation.curve.misses(model.threshold)),
         misses=crops.worst_misses(validation, model.threshold),
         false_hits=crops.worst_false_hits(validation),
+        missed_labels=missed_labels,
+        unboxed=crops.likeliest_missed_labels(missed_labels),
         headings=HEADINGS,
         rows=outline(description),
         source=counted(len(frames), "held-out scene" if scenes else "generated frame"),
@@ -64,7 +72,8 @@ def write_report(
 
 
 def _frames(validation: Validation, size: tuple[int, int]) -> list[Grey]:
-    scenes = [trial for trial in validation.trials if not trial.staged][:_FRAMES]
+    scenes = [trial for trial in validation.trials if not trial.staged]
+    scenes = sorted(scenes, key=lambda trial: trial.kind != "fitted")[:_FRAMES]
     return [_fitted(trial.load(), size) for trial in scenes]
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
 from cascadec_trainer.model.file import load_model, save_model
+from cascadec_trainer.option_files import read_options
 from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.pose.training import train_pose
-from cascadec_trainer.recipe import Recipe, read_options
+from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.resources import Resources
 

@@ -70,7 +70,7 @@ def test_images_with_one_name_get_a_drawing_each():
 def test_the_nose_is_drawn_where_it_points(yaw, pitch, way):
     Image.new("L", (200, 200)).save("black.png")
     box = cascadec.Box(50, 50, 100, 100, 1, "face", "any", yaw, pitch)
-    draw_boxes(Path("black.png"), [box], Path("drawn.png"))
+    draw_boxes(Path("black.png"), [box], ["face"], Path("drawn.png"))
     down, across = np.nonzero(np.asarray(Image.open("drawn.png"))[..., 2] == 255)
     assert np.allclose((across.mean() - 100, down.mean() - 100), np.multiply(way, 22), atol=3)
 

@@ -54,7 +54,7 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(here, command, 
     succeed("detect", "model.cascadec", "photos")  # so that its C is compiled
     Path("out").write_text("old")
     before = set(here.iterdir())
-    ran = spawn(*command.split(), limits={resource.RLIMIT_FSIZE: 100})
+    ran = spawn(*command.split(), "--force", limits={resource.RLIMIT_FSIZE: 100})
     assert ran.status == 1 and cause in ran.err and "Traceback" not in ran.err
     assert Path("out").read_text() == "old" and set(here.iterdir()) == before
 

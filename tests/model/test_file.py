@@ -47,7 +47,7 @@ def test_every_format_still_opens_and_finds_what_it_found(path):
     [
         (b"", "not a cascadec model"),
         (b"\x80\x04pickle", "not a cascadec model"),
-        (b"cascadec model 2\n", "upgrade cascadec"),
+        (b"cascadec model 3\n", "upgrade cascadec"),
         (to_bytes(stump(0))[:-5], "damaged"),
         (b"cascadec model 1\n" + b"\x91" * 100_000, "damaged"),
         (b"cascadec model 1\n" + bytes(MAX_BYTES), "larger than 16 MiB"),

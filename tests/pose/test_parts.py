@@ -10,6 +10,7 @@ from cascadec_trainer.datasets import Box
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.detection import Detection
 from cascadec_trainer.model.parts import Pose, PoseTrees
+from cascadec_trainer.option_files import read_options
 from cascadec_trainer.pose import baseline
 from cascadec_trainer.pose.angles import box_angles, head_axes, turned
 from cascadec_trainer.pose.array import fit_map
@@ -17,7 +18,6 @@ from cascadec_trainer.pose.evaluation import score_detections
 from cascadec_trainer.pose.examples import balancing
 from cascadec_trainer.pose.grid import fit_grid
 from cascadec_trainer.pose.options import PoseRecipe
-from cascadec_trainer.recipe import read_options
 from cascadec_trainer.sampling.augmentation import rotations
 from support.heads import disc_detector, heads
 

@@ -6,7 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from cascadec_trainer.datasets import Box, Dataset, Item
+from cascadec_trainer.evaluation import Found, evaluate
 from cascadec_trainer.recipe import Boosting, Recipe
+from cascadec_trainer.reference.detector import Reference
 
 QUICK = Recipe(
     nodes=14,
@@ -49,3 +51,10 @@ def pictures(arrays, crops=False):
         for i, pixels in enumerate(arrays)
     ]
     return Dataset(tuple(items), "crops" if crops else "images", crops=crops)
+
+
+def at_default_threshold(model, data):
+    """The recall, and the count of false hits."""
+    reference = Reference(model)
+    found = [[Found(*d[:5]) for d in reference.detect(item.load())] for item in data.items]
+    return evaluate([item.boxes for item in data.items], found).at_threshold(model.threshold)

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +9,15 @@ from PIL import Image
 from cascadec_codegen.verification.verifying import verify
 from cascadec_trainer.datasets import Box, Dataset, Item, read_dataset
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.evaluation import Found, evaluate
 from cascadec_trainer.model.cropping import node_depths
 from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.recipe import Recipe, read_options
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.pipeline import open_session, train
 from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.training.usage import measure_usage
 from support import annotations
-from support.plates import QUICK, clutter, photos, pictures, plate
-
-
-def at_default_threshold(model, data):
-    reference = Reference(model)
-    found = [[Found(*d[:5]) for d in reference.detect(item.load())] for item in data.items]
-    return evaluate([item.boxes for item in data.items], found).at_threshold(model.threshold)
+from support.plates import QUICK, at_default_threshold, clutter, photos, pictures, plate
 
 
 @pytest.fixture(scope="module")
@@ -191,25 +184,23 @@ def test_budgets_are_met_or_refused_with_the_least():
             fit(session, trained, Budget(None, 99, count, size))
 
 
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("nodez = 3", "unknown field `nodez`"),
-        ("nodes = 0", r"\$.nodes"),
-        ("nodes = ", "recipe.toml"),
-        ("lambda = [-1]", "lambda must be 0 or more"),
-        ("[scan]\nrungs = 5", "multiple of twice"),
-    ],
-)
-def test_a_bad_recipe_names_its_fault(tmp_path, text, complaint):
-    with pytest.raises(CascadecError, match=complaint):
-        read_options(Recipe, annotations.put(tmp_path / "recipe.toml", text))
+def test_large_photos_give_a_model_for_them_and_for_the_frame():
+    def enlarged(item):
+        pixels = np.asarray(Image.fromarray(item.pixels).resize((768, 576)))
+        boxes = tuple(Box(6 * b.x, 6 * b.y, 6 * b.w, 6 * b.h, b.label) for b in item.boxes)
+        return Item(item.path, boxes, pixels=pixels)
+
+    def large(data):
+        return Dataset(tuple(map(enlarged, data.items)), "csv")
+
+    model = train(large(photos(40)), recipe=replace(QUICK, frame=(128, 96)))
+    assert "fitted to 128x96" in model.notes[-1]
+    for data in (photos(20, seed=1), large(photos(20, seed=1))):
+        assert at_default_threshold(model, data)[0] >= 0.85
 
 
-def test_given_options_win_over_the_file(tmp_path):
-    path = annotations.put(
-        tmp_path / "recipe.toml", "\ufeffnodes = 3\r\nseed = 4\r\nlambda = [inf]"
-    )
-    assert read_options(Recipe, path, nodes=9, seed=None) == Recipe(
-        nodes=9, seed=4, merging=(float("inf"),)
-    )
+def test_the_notes_count_the_same_held_out_objects():
+    backgrounds = pictures([clutter(np.random.default_rng(seed)) for seed in range(20)])
+    notes = train(pictures([plate()] * 20, crops=True), [backgrounds], QUICK).notes
+    held = re.search(r"\((\d+) held out", notes[0])[1]
+    assert f"of altered copies of the {held} held-out objects" in notes[-1]

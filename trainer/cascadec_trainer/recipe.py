@@ -1,17 +1,15 @@
 """Training's options. Those left as None are chosen from the data."""
 
 import math
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import read_small
-from cascadec_trainer.limits import MAX_SETTINGS_BYTES
+from cascadec_trainer.limits import MAX_SIDE
 from cascadec_trainer.model.parts import Grouping
+
+DEFAULT_FRAME = (320, 240)
 
 Count = Annotated[int, Meta(ge=1, le=10_000_000)]
 Index = Annotated[int, Meta(ge=0, le=100_000)]
@@ -19,10 +17,30 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Rate = Annotated[float, Meta(gt=0, le=1)]
 Depth = Annotated[int, Meta(ge=1, le=8)]
 Size = Annotated[float, Meta(ge=12, le=16384)]
+Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Weight = Annotated[float, Meta(gt=0, le=1000)]
 Cells = Annotated[int, Meta(ge=16, le=256)]  # so that one byte names a cell
 Span = Annotated[float, Meta(ge=0.3, le=2)]
-T = TypeVar("T")
+T = TypeVar("T", bound=Struct)
+
+Table = dict[str, Any]
+"""Some of the keys of a table whose defaults are chosen from the data."""
+
+
+def table_of(kind: type[Struct]) -> Meta:
+    return Meta(extra={"table": kind})
+
+
+def given_keys(table: Table | Struct) -> Table:
+    """A whole struct in a table's place gives every key."""
+    return msgspec.structs.asdict(table) if isinstance(table, Struct) else table
+
+
+def merged(defaults: T, table: Table) -> T:
+    given = msgspec.convert(msgspec.to_builtins(table), type(defaults))
+    return msgspec.structs.replace(
+        defaults, **{key: getattr(given, key) for key in given_keys(table)}
+    )
 
 
 class Options(Struct, frozen=True, forbid_unknown_fields=True):
@@ -84,7 +102,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     learner: Literal["boost", "adaboost", "direct"] = "boost"
     nodes: Annotated[int, Meta(ge=1, le=10_000)] | None = None  # from the root to a leaf
     false_goal: Share = 0.0  # a leaf is done once no more than this share of windows pass
-    false_hits: Annotated[float, Meta(gt=0, le=1000)] = 0.1  # a photo, at the default threshold
+    false_hits: Annotated[float, Meta(gt=0, le=1000)] | None = None  # a photo, by default
     seed: Annotated[int, Meta(ge=0)] = 0
 
     views: Annotated[int, Meta(ge=1, le=32)] = 1
@@ -93,15 +111,16 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     balance: Share = 0.0  # 1 draws every 15° of yaw equally often, 0 as the data has them
     emphasis: dict[str, dict[str, Weight]] = {}  # CSV column: value: how often, against 1
 
+    frame: tuple[Side, Side] = DEFAULT_FRAME  # the camera's, in which the objects must be found
     min_size: Size | None = None
     max_size: Size | None = None
     mirror: bool | None = None
     region: tuple[Span, Span] | None = None  # what features see, in widths and heights of the box
     cells: tuple[Cells, Cells] = (256, 144)  # of `jet`, on the finer and on the coarser plane
     normalise: bool | None = None  # by variance (haar: on), or scale and angle (full-jet: off)
-    scan: Scan | None = None
-    augmentation: Augmentation | None = None
-    grouping: Grouping | None = None
+    scan: Annotated[Table, table_of(Scan)] = {}
+    augmentation: Annotated[Table, table_of(Augmentation)] = {}
+    grouping: Annotated[Table, table_of(Grouping)] = {}
 
     held_out: Annotated[float, Meta(ge=0, le=0.5)] | None = None  # share of the images
     positives: Count | None = None  # samples at a time
@@ -115,22 +134,5 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
             raise ValueError("lambda must be 0 or more")
         if self.min_size and self.max_size and self.min_size > self.max_size:
             raise ValueError("min_size is above max_size")
-        if self.scan and self.scan.rungs % (2 * self.scan.sweeps):
-            raise ValueError("scan.rungs must be a multiple of twice scan.sweeps")
         if self.boosting.depths is not None and 0 not in dict(self.boosting.depths):
             raise ValueError("boosting.depths must start at node 0")
-
-
-def read_options(kind: type[T], path: Path | None = None, **overrides: Any) -> T:
-    """Options from a TOML file, if there is one, under the overrides that are not None."""
-    table: Mapping[str, Any] = {}
-    try:
-        if path is not None:
-            text = read_small(path, MAX_SETTINGS_BYTES, "options").decode("utf-8-sig")
-            table = msgspec.toml.decode(text)
-        given = {name: value for name, value in overrides.items() if value is not None}
-        return msgspec.convert({**table, **msgspec.to_builtins(given)}, kind)
-    except RecursionError as error:
-        raise CascadecError(f"{path}: the TOML is nested too deeply") from error
-    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-        raise CascadecError(f"{path or 'the options'}: {error}") from error

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from cascadec_trainer.datasets.records import Box, Dataset, Item
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import replacing
+from cascadec_trainer.marks import write_png
 
 _TILE = 128  # pixels a side
 _CAPTION = 28  # pixels below a tile, for two lines
@@ -31,8 +31,7 @@ def write_sheet(dataset: Dataset, path: Path, most: int = 96) -> None:
     for index, (item, box) in enumerate(chosen):
         row, column = divmod(index, columns)
         sheet.paste(_tile(item, box), (_GAP + column * across, _GAP + row * down))
-    with replacing(path) as file:
-        sheet.save(file, "PNG")
+    write_png(sheet, path, "contact sheet")
 
 
 def _choose(dataset: Dataset, most: int) -> list[tuple[Item, Box | None]]:

@@ -10,7 +10,7 @@ from cascadec_trainer.model.parts import Model
 from cascadec_trainer.model.validation import validate
 
 MAGIC = b"cascadec model "
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 16 << 20
 
 
@@ -25,10 +25,12 @@ def from_bytes(data: bytes, name: str = "the model") -> Model:
         raise CascadecError(f"{name} is not a cascadec model")
     if len(data) > MAX_BYTES:
         raise CascadecError(f"{name} is larger than {MAX_BYTES >> 20} MiB, the limit for a model")
-    if header != MAGIC + b"%d" % VERSION:
+    # Version 1 lacks only `learned_from`.
+    if header not in (MAGIC + b"%d" % known for known in range(1, VERSION + 1)):
         version = header[len(MAGIC) :][:10].decode(errors="replace")
         raise CascadecError(
-            f"{name} has format {version!r}, and this cascadec reads {VERSION}; upgrade cascadec"
+            f"{name} has format {version!r}, and this cascadec reads up to {VERSION}; "
+            "upgrade cascadec"
         )
     try:
         model = msgspec.msgpack.decode(body, type=Model)

@@ -206,6 +206,7 @@ class Model(Part, frozen=True):
     views: tuple[str, ...] = ("any",)
     pose: Pose | None = None
     notes: tuple[str, ...] = ()  # what training has to say: data, and why it stopped
+    learned_from: bytes = b""  # the fingerprints of the photos, end to end
 
     @property
     def leaves(self) -> tuple[int, ...]:

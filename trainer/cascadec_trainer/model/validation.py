@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from cascadec_trainer import fingerprints
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.model.geometry import MAX_OCTAVES, box_sides
 from cascadec_trainer.model.parts import (
@@ -91,6 +92,7 @@ def _check_counts(model: Model) -> None:
     _within("the number of branches", len(model.branches), 0, MAX_BRANCHES)
     _within("the number of sweeps", len(model.sweeps), 0, 64)
     _within("the number of notes", len(model.notes), 0, MAX_NOTES)
+    _require(len(model.learned_from) % fingerprints.BYTES == 0, "a fingerprint is cut short")
     roots = sum(branch.parent < 0 for branch in model.branches)
     _within("roots times sizes", roots * len({s.size for s in model.sweeps}), 0, MAX_ENTRANCES)
     chains = (*model.chains, model.pose.prepare if model.pose else ())

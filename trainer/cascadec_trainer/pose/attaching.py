@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.fingerprints import combined
 from cascadec_trainer.model.parts import (
     Cell,
     Contrast,
@@ -63,6 +64,7 @@ def attach_pose(detector: Model, pose_model: Model) -> Model:
         pyramid=replace(detector.pyramid, planes=tuple(graft.planes)),
         window=replace(ours, cells=tuple(graft.cells), travel=travel),
         pose=pose,
+        learned_from=combined(detector.learned_from, pose_model.learned_from),
         notes=(
             *(note for note in detector.notes if not note.startswith(POSE_NOTE)),
             *(note for note in pose_model.notes if note.startswith(POSE_NOTE)),

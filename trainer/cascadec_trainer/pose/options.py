@@ -2,10 +2,20 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from cascadec_trainer.model.validation import MAX_POSE_CELLS
-from cascadec_trainer.recipe import Augmentation, Count, Depth, Options, Rate, Share, Span
+from cascadec_trainer.recipe import (
+    Augmentation,
+    Count,
+    Depth,
+    Options,
+    Rate,
+    Share,
+    Span,
+    Table,
+    table_of,
+)
 
 Few = Annotated[int, Meta(ge=1, le=256)]
 
@@ -42,7 +52,7 @@ class PoseRecipe(Options, frozen=True):
     samples: Annotated[int, Meta(ge=256, le=10_000_000)] | None = None  # copies of the objects
     balance: Share = 0.3  # 1 draws every 15° of yaw or pitch equally often, 0 as the data has them
     mirror: bool = True  # learn from mirror images too, with yaw and roll negated
-    augmentation: Augmentation | None = None
+    augmentation: Annotated[Table, table_of(Augmentation)] = field(default_factory=dict)
     jitter: Annotated[float, Meta(ge=0, le=4)] = 1.5  # in halves of the scan's step and size gap
     missed: Share = 0.5  # of the copies that the detector misses, those learned from anyway
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cascadec_trainer.datasets import Item
 from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import replacing
+from cascadec_trainer.marks import write_figure
 from cascadec_trainer.model.parts import PER_DEGREE, Model, PoseArray
 from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.pose.evaluation import PoseErrors, pixel_boxes, posed_boxes
@@ -18,7 +18,7 @@ from cascadec_trainer.reference import pose
 from cascadec_trainer.reference.planes import build_planes
 from cascadec_trainer.reference.program import flatten
 
-_FORMATS = ("png", "svg", "pdf")
+_DPI = 90
 
 
 def response_map(model: Model, items: Sequence[Item]) -> tuple[Grid, NDArray[np.float64]]:
@@ -64,7 +64,7 @@ def draw_response_map(model: Model, items: Sequence[Item], path: Path) -> None:
     axes.invert_xaxis()  # so that a tile lies on the side that its nose points to
     axes.set(xlabel="True yaw (°)", ylabel="True pitch (°)")
     figure.colorbar(image, label="Fractional depth", shrink=0.7)
-    _save(figure, path)
+    write_figure(figure, path, "plot", _DPI)
 
 
 def draw_errors(results: Mapping[str, PoseErrors], path: Path) -> None:
@@ -81,12 +81,4 @@ def draw_errors(results: Mapping[str, PoseErrors], path: Path) -> None:
         axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
         axes.set(xlabel="Yaw error (°)", ylabel="Pitch error (°)")
         axes.grid(alpha=0.3)
-    _save(figure, path)
-
-
-def _save(figure: Figure, path: Path) -> None:
-    kind = path.suffix[1:].lower()
-    if kind not in _FORMATS:
-        raise CascadecError(f"{path}: a plot's name must end in one of {', '.join(_FORMATS)}")
-    with replacing(path) as file:
-        figure.savefig(file, format=kind, dpi=90)
+    write_figure(figure, path, "plot", _DPI)

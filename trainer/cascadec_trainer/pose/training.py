@@ -23,10 +23,10 @@ from cascadec_trainer.pose.grid import fit_grid
 from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.pose.regression import train_trees
 from cascadec_trainer.progress import Progress
-from cascadec_trainer.recipe import Augmentation, Recipe
+from cascadec_trainer.recipe import Augmentation, Recipe, merged
 from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
 from cascadec_trainer.training.checkpoint import Checkpoint
-from cascadec_trainer.training.defaults import survey
+from cascadec_trainer.training.defaults import survey, without_test
 from cascadec_trainer.training.resources import Need, Resources, open_workplace
 from cascadec_trainer.workers import Workers
 
@@ -50,6 +50,7 @@ def train_pose(
     """
     if detector is not None and not detector.branches:
         raise CascadecError("the model to train pose for has no detector")
+    data = without_test(data)
     found = survey(data, Recipe(labels=recipe.labels))
     _check_labels(data, found.labels, recipe)
     copies = recipe.samples or min(max(20 * found.count, 20_000), 200_000)
@@ -58,11 +59,10 @@ def train_pose(
     need = Need(samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count), "lower `samples`")
     largest = math.sqrt(math.prod(box_sides(detector.window, -1))) / 16 if detector else 0
     intake = Intake(found.labels, max(_STORED_SIDE, 1.75 * largest))
-    others = [item for each in backgrounds for item in each.items]
-    held = np.zeros(len(data.items) + len(others), np.bool_)
+    others = [item for each in backgrounds for item in without_test(each).items]
     with open_workplace(resources, need, found.count + len(others)) as place:
         workers, progress = place.workers, place.progress
-        corpus = load_corpus(data.items, others, held, intake, place.store, workers, progress)
+        corpus, _ = load_corpus([data.items, others], intake, place.store, workers, progress)
         place.make_room()
         checkpoint = Checkpoint.of(resources.checkpoints, corpus, recipe, found, detector)
         with place.admitted():
@@ -102,7 +102,8 @@ def _learn(
     bare = corpus.bare
     frame = detector_frame(recipe, detector, bare) if detector else free_frame(recipe, aspect, bare)
     # Where roll is not labelled, nothing says how a turn changes yaw and pitch.
-    rules = recipe.augmentation or Augmentation(roll=3 if np.isnan(labels[:, 2]).all() else 12)
+    roll = 3 if np.isnan(labels[:, 2]).all() else 12
+    rules = merged(Augmentation(roll=roll), recipe.augmentation)
     supply = Supply(frame.model, detector, corpus, recipe, rules, workers)
     shop = Workshop(frame.model, frame.pools, workers)
 
@@ -121,7 +122,9 @@ def _learn(
 
     note = f"{POSE_NOTE}{', '.join(pose.axes)} from {len(labels):,} objects, by {pose.method}"
     pose = replace(pose, both_ways=recipe.both_ways)
-    model = replace(frame.model, sweeps=(), pose=pose, notes=(note,))
+    model = replace(
+        frame.model, sweeps=(), pose=pose, notes=(note,), learned_from=corpus.learned_from
+    )
     validate(model)
     if detector is None:
         return model

@@ -1,18 +1,20 @@
 """The training data, decoded once: objects with their surroundings, and scenes to mine."""
 
 import math
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from cascadec_trainer.datasets import Box, Item
+from cascadec_trainer.fingerprints import BYTES, combined, fingerprint
 from cascadec_trainer.images import Grey
 from cascadec_trainer.progress import Progress
+from cascadec_trainer.sampling.duplicates import Signatures, signatures
 from cascadec_trainer.sampling.store import PictureStore
 from cascadec_trainer.threads import in_order
 from cascadec_trainer.workers import Workers
@@ -36,6 +38,7 @@ UNKNOWN_LABEL = -1
 _CONTEXT = 1.3  # kept on each side of an object's centre, in lengths of its box
 _BARE_SHARE = 0.5  # of an image that a box covers, above which the image is a crop
 _LONGEST_SCENE = 4096
+_FAR_LARGER = 2  # times the frame
 _MOST_READERS = 8  # threads; more only wait for the GIL
 _BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
 _BATCH = 1024  # objects that are packed into an array at a time
@@ -47,8 +50,12 @@ class Scene:
     height: int
     width: int
     boxes: NDArray[np.float64]  # x, y, width, height, 1 if it is to be ignored, and label
-    held: bool
-    source: int  # the dataset that it came from
+    item: int
+    source: int  # the dataset that it came from; 0 is the labelled one
+    path: Path
+    scale: float  # pixels of the scene to one of the photo
+    fitted: float = 1.0  # under 1, it is a second copy, of the photo fitted to the frame by this
+    held: bool = False
 
     @property
     def area(self) -> int:
@@ -60,12 +67,26 @@ class Corpus:
     store: PictureStore
     objects: NDArray[np.void]
     scenes: tuple[Scene, ...]
+    fingerprints: NDArray[np.void]  # of each item; in the end, of those that are learned from
     spare: int = 1  # scenes are this many times finer than the model scans them, for zooming in
 
     @property
     def bare(self) -> bool:
         """Whether most objects are cut out tightly."""
         return bool(self.objects["bare"].mean() > 0.5)
+
+    @property
+    def learned_from(self) -> bytes:
+        return combined(self.fingerprints.tobytes())
+
+    def divided(self, learned: NDArray[np.bool_], held: NDArray[np.bool_]) -> "Corpus":
+        """With each item on its side, and without those on neither."""
+        self.store.digest.update(learned.tobytes() + held.tobytes())
+        objects = self.objects[(learned | held)[self.objects["item"]]]
+        objects["held"] = held[objects["item"]]
+        used = (scene for scene in self.scenes if learned[scene.item] or held[scene.item])
+        scenes = tuple(replace(scene, held=bool(held[scene.item])) for scene in used)
+        return Corpus(self.store, objects, scenes, self.fingerprints[learned], self.spare)
 
 
 @dataclass(frozen=True)
@@ -75,97 +96,110 @@ class Intake:
     labels: tuple[str, ...]  # of the objects; boxes with other labels are part of the scene
     object_side: float  # objects are shrunk to this at most
     scene_shrink: int = 1  # how many times coarser than the images the model's first octave is
+    frame: tuple[int, int] | None = None  # photos that are far larger are also kept fitted to it
 
     @property
     def spare(self) -> int:
         return min(2, self.scene_shrink)
 
 
-def hold_out(items: Sequence[Item], share: float, seed: int) -> NDArray[np.bool_]:
-    """Which items validate rather than teach. Those of one `subject` stay together."""
-    keys = [item.tags.get("subject") or index for index, item in enumerate(items)]
-    groups = list(dict.fromkeys(keys))
-    order = np.random.default_rng([seed, zlib.crc32(b"held")]).permutation(len(groups))
-    chosen = {groups[index] for index in order[: int(share * len(groups))]}
-    return np.array([key in chosen for key in keys], np.bool_)
+def fitting_scale(width: int, height: int, frame: tuple[int, int]) -> float:
+    """What shrinks a photo until all of it lies in the frame."""
+    return min(1, frame[0] / width, frame[1] / height)
+
+
+def is_crop(boxes: Iterable[Box], width: int, height: int) -> bool:
+    return any(box.w * box.h > _BARE_SHARE * width * height for box in boxes)
 
 
 def load_corpus(
-    labelled: Sequence[Item],
-    backgrounds: Sequence[Item],
-    held: NDArray[np.bool_],
+    datasets: Sequence[Sequence[Item]],
     intake: Intake,
     store: PictureStore,
     workers: Workers,
     progress: Progress,
-    sources: Sequence[int] = (),
-) -> Corpus:
-    """`held` and `sources` have an entry for each labelled item, and then for each background."""
-    items = [*labelled, *backgrounds]
+) -> tuple[Corpus, list[Signatures]]:
+    """Of the labelled items and then each set of backgrounds. Nothing is held out yet."""
+    items = [(item, source) for source, some in enumerate(datasets) for item in some]
     objects: list[NDArray[np.void]] = []
     rows: list[tuple[object, ...]] = []
-    scenes = []
+    scenes, fingerprints, all_signatures = [], bytearray(), []
 
-    def decode(index: int) -> tuple[list[_Cutout], _Backdrop | None]:
+    def decode(entry: tuple[Item, int]) -> _Taken:
         with ExitStack() as room:
 
             def admit(pixels: int) -> None:
                 room.enter_context(workers.memory.taken(_BYTES_A_PIXEL * pixels, "reading it"))
 
-            return _take(items[index].load(admit), items[index], index < len(labelled), intake)
+            return _take(entry[0].load(admit), entry[0], entry[1] == 0, intake)
 
-    decoded = in_order(decode, range(len(items)), min(workers.count, _MOST_READERS))
+    decoded = in_order(decode, items, min(workers.count, _MOST_READERS))
     with progress.task("Reading images", len(items)) as advance:
-        for i, (cutouts, backdrop) in enumerate(decoded):
-            rows += [(store.add(pixels), i, *row, held[i]) for pixels, row in cutouts]
-            if backdrop:
-                (pixels, boxes), source = backdrop, sources[i] if sources else 0
-                height, width = pixels.shape
-                scenes.append(Scene(store.add(pixels), height, width, boxes, held[i], source))
-                store.digest.update(boxes.tobytes() + b"%d %d" % (held[i], source))
+        for i, (taken, (item, source)) in enumerate(zip(decoded, items, strict=True)):
+            rows += [(store.add(pixels), i, *row, False) for pixels, row in taken.cutouts]
+            for pixels, boxes, scale, fitted in taken.backdrops:
+                picture, (height, width) = store.add(pixels), pixels.shape
+                scenes.append(
+                    Scene(picture, height, width, boxes, i, source, item.path, scale, fitted)
+                )
+                store.digest.update(boxes.tobytes() + b"%d" % source)
+            fingerprints += taken.fingerprint
+            all_signatures.append(taken.signatures)
             if len(rows) >= _BATCH or i == len(items) - 1:
                 objects.append(np.array(rows, OBJECT))
                 rows = []
             advance(1)
     table = np.concatenate(objects)
     store.digest.update(table.tobytes())
-    return Corpus(store, table, tuple(scenes), intake.spare)
+    prints = np.frombuffer(fingerprints, f"V{BYTES}")
+    return Corpus(store, table, tuple(scenes), prints, intake.spare), all_signatures
 
 
 _Cutout = tuple[Grey, tuple[float, ...]]
-_Backdrop = tuple[Grey, NDArray[np.float64]]
+_Backdrop = tuple[Grey, NDArray[np.float64], float, float]  # and a Scene's boxes, scale and fitted
 
 
-def _take(
-    image: Grey, item: Item, labelled: bool, intake: Intake
-) -> tuple[list[_Cutout], _Backdrop | None]:
+@dataclass(frozen=True)
+class _Taken:
+    cutouts: list[_Cutout]
+    backdrops: list[_Backdrop]
+    fingerprint: bytes
+    signatures: Signatures
+
+
+def _take(image: Grey, item: Item, labelled: bool, intake: Intake) -> _Taken:
     height, width = image.shape
+
+    def is_wanted(box: Box) -> bool:
+        inside = 0 <= box.x + box.w / 2 <= width and 0 <= box.y + box.h / 2 <= height
+        return labelled and inside and not box.ignore and box.label in intake.labels
+
     # In a background, a box with no label may well be the object.
     boxes = [
-        box
+        box if is_wanted(box) else replace(box, ignore=True)
         for box in item.boxes
         if box.label in intake.labels or not box.label or (not labelled and "" in intake.labels)
     ]
-    wanted = [
-        box
-        for box in boxes
-        if labelled
-        and not box.ignore
-        and box.label in intake.labels
-        and 0 <= box.x + box.w / 2 <= width
-        and 0 <= box.y + box.h / 2 <= height
-    ]
-    bare = any(box.w * box.h > _BARE_SHARE * image.size for box in wanted)
-    cutouts = [_cut_out(image, box, bare, intake) for box in wanted]
-    if bare:
-        return cutouts, None
-    scale = min(intake.spare / intake.scene_shrink, _LONGEST_SCENE / max(image.shape))
+    wanted = [box for box in boxes if not box.ignore]
+    bare = is_crop(wanted, width, height)
+    fitted = fitting_scale(width, height, intake.frame) if intake.frame else 1
+    copies = () if bare else (1, fitted) if fitted <= 1 / _FAR_LARGER else (1,)
+    return _Taken(
+        [_cut_out(image, box, bare, intake) for box in wanted],
+        [_backdrop(image, boxes, each, intake) for each in copies],
+        fingerprint(image),
+        signatures(image, item.boxes, bare),
+    )
+
+
+def _backdrop(image: Grey, boxes: list[Box], fitted: float, intake: Intake) -> _Backdrop:
+    scale = min(fitted * intake.spare / intake.scene_shrink, _LONGEST_SCENE / max(image.shape))
     labels = {label: index for index, label in enumerate(intake.labels)}
     table = [
         (*np.multiply((b.x, b.y, b.w, b.h), scale), b.ignore, labels.get(b.label, UNKNOWN_LABEL))
         for b in boxes
     ]
-    return cutouts, (_shrunk(image, scale), np.array(table, np.float64).reshape(-1, 6))
+    return _shrunk(image, scale), np.array(table, np.float64).reshape(-1, 6), scale, fitted
 
 
 def _cut_out(image: Grey, box: Box, bare: bool, intake: Intake) -> _Cutout:

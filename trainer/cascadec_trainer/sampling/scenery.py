@@ -34,7 +34,8 @@ class Scenery:
 @dataclass(frozen=True)
 class ScenePool:
     """Scenes to draw from. A dataset's share of what is painted goes with the root of its area, so
-    that a few pictures of a rare kind are not lost among thousands."""
+    that a few pictures of a rare kind are not lost among thousands. Its photos' copies that are
+    fitted to the frame get as much again."""
 
     corpus: Corpus
     scenes: tuple[Scene, ...]
@@ -46,9 +47,10 @@ class ScenePool:
         """If no scene is on the side asked for, all of them."""
         scenes = tuple(scene for scene in corpus.scenes if scene.held == held) or corpus.scenes
         areas = np.array([scene.area for scene in scenes], np.float64)
-        sources = np.array([scene.source for scene in scenes], np.int64)
+        fitted = np.array([scene.fitted for scene in scenes])
+        sources = 2 * np.array([scene.source for scene in scenes], np.int64) + (fitted < 1)
         shown = np.minimum(areas, WIDTH * HEIGHT)
-        chances = areas / shown / np.sqrt(np.bincount(sources, areas)[sources])
+        chances = areas / shown / np.sqrt(np.bincount(sources, areas)[sources]) / fitted
         chances /= chances.sum()
         return cls(corpus, scenes, np.cumsum(chances), float(chances @ shown))
 

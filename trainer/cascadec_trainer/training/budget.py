@@ -1,18 +1,19 @@
 """Training to fit a board: fewer instructions by a hastier recipe, less flash by cropping."""
 
+import dataclasses
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from PIL import Image
 
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.cropping import crop, node_depths
 from cascadec_trainer.model.parts import Model, Node
-from cascadec_trainer.recipe import Recipe
+from cascadec_trainer.recipe import Recipe, Scan
 from cascadec_trainer.sampling.painting import paint
 from cascadec_trainer.sampling.scenery import ScenePool, packed_scenes
 from cascadec_trainer.training.calibration import Trained
@@ -30,12 +31,11 @@ class Budget:
     flash: int | None  # bytes
     count: Callable[[Model, list[Grey]], float]  # measures instructions a frame
     size: Callable[[Model], int]  # measures flash
-    frame: tuple[int, int] = (320, 240)
 
 
 def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
     """`trained` if it fits, or else the least hasty model that does."""
-    frames = _frames(session, budget.frame)
+    frames = _frames(session, session.recipe.frame)
 
     def cost(each: Trained) -> float:
         return budget.count(session.finish(each), frames)
@@ -44,7 +44,7 @@ def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
     if budget.instructions is None or (least := cost(trained)) <= budget.instructions:
         return trained
     for hurry in range(1, _MOST_HURRY + 1):
-        recipe = _hurried(session.recipe, hurry)
+        recipe = _hurried(session.recipe, session.scan, hurry)
         if session.trees.nodes > 2 * _TRIAL_NODES and hurry < _MOST_HURRY:
             trial = prepare_session(session.material, replace(recipe, nodes=_TRIAL_NODES))
             # Its last node rejects everything, so that no time goes on hits.
@@ -61,13 +61,12 @@ def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
     )
 
 
-def _hurried(recipe: Recipe, hurry: int) -> Recipe:
-    assert recipe.scan is not None
-    scan, stretch = recipe.scan, 1.12**hurry
+def _hurried(recipe: Recipe, scan: Scan, hurry: int) -> Recipe:
+    stretch = 1.12**hurry
     step, *upper = (min(_COARSEST_STEP, s * stretch) for s in (scan.step, *scan.upper_steps))
     return replace(
         recipe,
-        scan=replace(scan, step=step, upper_steps=tuple(upper)),
+        scan=asdict(replace(scan, step=step, upper_steps=tuple(upper))),
         boosting=replace(recipe.boosting, haste=recipe.boosting.haste * 1.6**hurry),
     )
 
@@ -97,7 +96,9 @@ def _cropped(session: Session, trained: Trained, budget: Budget) -> Trained:
 def _frames(session: Session, size: tuple[int, int]) -> list[Grey]:
     """Held-out scenes, as a camera of this size would deliver them."""
     material, rng = session.material, np.random.default_rng(session.recipe.seed)
-    pool = ScenePool.of(material.corpus, held=True)
+    # A large photo's fitted copy comes after it, and takes its place.
+    scenes = tuple({scene.item: scene for scene in material.corpus.scenes}.values())
+    pool = ScenePool.of(dataclasses.replace(material.corpus, scenes=scenes), held=True)
     zoom = (1 << material.octaves_skipped) // material.corpus.spare
     small = (-(-size[0] // zoom), -(-size[1] // zoom))
     sheets = (paint(packed_scenes(rng, pool, None, small).sheet) for _ in range(_FRAMES))

@@ -1,9 +1,11 @@
 """Running a model on the held-out data, to set its leaves' biases and its default threshold."""
 
 import math
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,35 +15,50 @@ from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Curve, Found, evaluate
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.cropping import last_threshold
-from cascadec_trainer.model.detection import Search
+from cascadec_trainer.model.detection import Detection, Search
 from cascadec_trainer.model.geometry import MAX_HITS
 from cascadec_trainer.model.parts import Model
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.grouping import group
+from cascadec_trainer.reference.grouping import best_hits, group
 from cascadec_trainer.reference.planes import build_planes
 from cascadec_trainer.reference.pyramid import blur
 from cascadec_trainer.reference.window import States
-from cascadec_trainer.sampling.corpus import Corpus
+from cascadec_trainer.sampling.corpus import Corpus, Scene
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.sampling.painting import paint
 from cascadec_trainer.sampling.sampler import Sampler
 from cascadec_trainer.sampling.scenery import ScenePool, close_ups
+from cascadec_trainer.training.thresholds import USUAL_FALSE_HITS, Evidence, choose_threshold
 
 PHOTO_PIXELS = 150_000  # smaller scenes add up to photos of this area
 _MOST_PIXELS = 150_000_000  # of scenes that are scanned
 _CLOSE_UP_SHEETS = 24
 _BYTES_A_PIXEL = 16  # of the deepest pyramid, or of two integral images
-_TRUSTED_HITS = 3  # false hits that a threshold must rest on
+_LIFT_STEP = 4  # of a bias that is searched for
+_TRUSTED_HITS = 3  # false hits that a bias must rest on
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A held-out image."""
+    """An image to try the model on."""
 
     load: Callable[[], Grey]
     boxes: NDArray[np.float64]  # as Scene.boxes
-    staged: bool  # crops painted side by side, on which only recall counts
+    scene: Scene | None  # None for crops painted side by side, on which only recall counts
+
+    @classmethod
+    def of(cls, corpus: Corpus, scene: Scene) -> "Trial":
+        scale = np.array([corpus.spare] * 4 + [1, 1])
+        return cls(partial(_as_scanned, corpus, scene.picture), scene.boxes / scale, scene)
+
+    @property
+    def staged(self) -> bool:
+        return self.scene is None
+
+    @property
+    def kind(self) -> Literal["photo", "fitted", "staged"]:
+        return "staged" if self.scene is None else "fitted" if self.scene.fitted < 1 else "photo"
 
     @property
     def truth(self) -> list[Box]:
@@ -73,44 +90,67 @@ def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
     """The trials, and how many photos they amount to."""
     corpus, rng = sampler.corpus, np.random.default_rng([seed, 0])
     pool = ScenePool.of(corpus, held=True)
-    order = rng.permutation(len(pool.scenes))
-    areas = np.array([pool.scenes[i].area for i in order], np.int64)
-    areas = areas[np.cumsum(areas) <= _MOST_PIXELS]
-    scale = np.array([corpus.spare] * 4 + [1, 1])
-    trials = [
-        Trial(partial(_as_scanned, corpus, scene.picture), scene.boxes / scale, False)
-        for scene in (pool.scenes[i] for i in order[: len(areas)])
-    ]
     bare, held = corpus.objects["bare"], corpus.objects["held"]
+    scenes = list(pool.scenes)
+    if not held.any():  # too few to hold any out
+        scenes = [scene for scene in corpus.scenes if scene.source == 0]
+        scenes += [scene for scene in pool.scenes if scene.source > 0]
+    trials = some_trials(corpus, [scenes[i] for i in rng.permutation(len(scenes))])
+    photos = 0.0
+    for kind in ("photo", "fitted"):
+        if areas := [t.scene.area for t in trials if t.scene and t.kind == kind]:
+            photos += sum(areas) / max(PHOTO_PIXELS, float(np.median(areas)))
     crops = np.flatnonzero(bare & (held if held.any() else True))
     for _ in range(min(len(crops), _CLOSE_UP_SHEETS)):
         window = sampler.frame.window
         scenery = close_ups(rng, pool, crops, sampler.rules, window, sampler.mirror, backdrop=False)
-        trials.append(Trial(partial(paint, scenery.sheet), scenery.boxes, True))
-    photos = areas.sum() / max(PHOTO_PIXELS, np.median(areas)) if len(areas) else 0
-    return trials, float(photos)
+        trials.append(Trial(partial(paint, scenery.sheet), scenery.boxes, None))
+    return trials, photos
+
+
+def some_trials(corpus: Corpus, scenes: Sequence[Scene]) -> list[Trial]:
+    """As many of the scenes, from the first, as can be scanned in a few seconds."""
+    count = np.searchsorted(np.cumsum([scene.area for scene in scenes]), _MOST_PIXELS, "right")
+    return [Trial.of(corpus, scene) for scene in scenes[: int(count)]]
 
 
 def _as_scanned(corpus: Corpus, picture: int) -> Grey:
     return corpus.store[picture] if corpus.spare == 1 else blur(corpus.store[picture], True)
 
 
-def calibrate(model: Model, sampler: Sampler, false_hits: float, seed: int) -> Trained:
-    """The model with a default threshold that lets through `false_hits` a photo."""
+def calibrate(model: Model, sampler: Sampler, false_hits: float | None, seed: int) -> Trained:
+    """The model with its leaves' biases, and a default threshold by `choose_threshold`."""
     trials, photos = held_out_trials(sampler, seed)
-    allowed = false_hits * photos
     model = _biased(model, {leaf: -last_threshold(model, leaf) for leaf in model.leaves})
-    if len(model.leaves) > 1:
-        # Biases decide which hits a crowded image keeps, so the trials are scanned again after.
-        model = _levelled(model, trials, _hits(model, trials, sampler), allowed)
+    hits = _hits(model, trials, sampler)
+    if len(model.leaves) > len(model.labels):
+        model = _views_levelled(model, trials, hits, (false_hits or USUAL_FALSE_HITS) * photos)
+    if len(model.labels) > 1 and not model.grouping.median:  # whose scores take no bias
+        model = _labels_levelled(model, trials, hits, photos, false_hits)
+    validation = _validation(model, trials, hits, photos)
+    threshold = choose_threshold(_evidence(validation), photos, false_hits)
+    return Trained(replace(model, threshold=threshold), validation)
 
-    found = [
-        _detections(model, hits, trial)
-        for hits, trial in zip(_hits(model, trials, sampler), trials, strict=True)
-    ]
-    curve = evaluate([trial.truth for trial in trials], found)
-    validation = Validation(trials, found, curve, photos)
-    return Trained(replace(model, threshold=_threshold(curve, allowed)), validation)
+
+def try_on(model: Model, trials: list[Trial], sampler: Sampler) -> Validation:
+    return _validation(model, trials, _hits(model, trials, sampler), len(trials))
+
+
+def _validation(model: Model, trials: list[Trial], hits: list[States], photos: float) -> Validation:
+    found = [_detections(model, some, trial) for some, trial in zip(hits, trials, strict=True)]
+    return Validation(trials, found, evaluate([trial.truth for trial in trials], found), photos)
+
+
+def _evidence(validation: Validation) -> Evidence:
+    """Crops come with no rate of their own, so they count as one object a photo."""
+    outcomes, trials = validation.curve.outcomes, validation.trials
+    copy = validation.photos / max(1, sum(trials[outcome.image].staged for outcome in outcomes))
+    found = [outcome for outcome in outcomes if outcome.score is not None]
+    return Evidence(
+        np.array([outcome.score for outcome in found], np.float64),
+        np.array([copy if trials[outcome.image].staged else 1 for outcome in found], np.float64),
+        np.array([hit.score for hit in validation.curve.false_hits], np.float64),
+    )
 
 
 def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
@@ -118,11 +158,9 @@ def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
 
     def scan(trial: Trial) -> States:
         image = trial.load()
-        # A sheet of crops is far more crowded than a photo, so it gets room for all its hits.
-        room = MAX_HITS if trial.staged else None
         with sampler.workers.memory.taken(_BYTES_A_PIXEL * image.size, "scanning a scene"):
             planes = build_planes(reference.program, image)
-            return reference.hits(planes, image.shape[1], image.shape[0], Search(), room)
+            return reference.hits(planes, image.shape[1], image.shape[0], Search(), MAX_HITS)
 
     return sampler.workers.threads(scan, trials)
 
@@ -132,8 +170,8 @@ def _biased(model: Model, biases: dict[int, int]) -> Model:
     return replace(model, branches=tuple(branches))
 
 
-def _levelled(model: Model, trials: list[Trial], hits: list[States], allowed: float) -> Model:
-    """Biases with which every chain's false hits reach a given score equally often."""
+def _views_levelled(model: Model, trials: list[Trial], hits: list[States], allowed: float) -> Model:
+    """Biases with which the false hits of a label's chains reach a given score equally often."""
     false = np.vstack(
         [
             states[clear_of(window_boxes(model.window, states), trial.boxes) & (not trial.staged)]
@@ -146,24 +184,58 @@ def _levelled(model: Model, trials: list[Trial], hits: list[States], allowed: fl
         scores = np.sort(false[chains[false[:, w.BRANCH]] == chains[leaf], w.SCORE])[::-1]
         rank = math.ceil(4 * allowed) + _TRUSTED_HITS
         margins[leaf] = int(scores[rank]) + model.branches[leaf].bias if rank < len(scores) else 0
-    mean = sum(margins.values()) // len(margins)
-    return _biased(model, {i: model.branches[i].bias + mean - m for i, m in margins.items()})
+    biases = {}
+    for leaf, margin in margins.items():
+        branch = model.branches[leaf]
+        kin = [m for other, m in margins.items() if model.branches[other].label == branch.label]
+        biases[leaf] = branch.bias + sum(kin) // len(kin) - margin
+    return _biased(model, biases)
+
+
+def _labels_levelled(
+    model: Model, trials: list[Trial], hits: list[States], photos: float, false_hits: float | None
+) -> Model:
+    """Biases with which one threshold keeps of each label what the label's own would keep."""
+    labels = np.array([branch.label for branch in model.branches])
+    own_hits = [[h[labels[h[:, w.BRANCH]] == k] for h in hits] for k in range(len(model.labels))]
+
+    def lifted(lifts: dict[int, int]) -> Model:
+        leaves = {leaf: model.branches[leaf] for leaf in model.leaves}
+        return _biased(model, {i: b.bias + lifts.get(b.label, 0) for i, b in leaves.items()})
+
+    def reaching(label: int, threshold: int, lift: int) -> int:
+        trying = lifted({label: lift})
+        return sum(d.score >= threshold for some in own_hits[label] for d in _groups(trying, some))
+
+    thresholds = [
+        choose_threshold(
+            _evidence(_validation(model, trials, some, photos)), photos / len(own_hits), false_hits
+        )
+        for some in own_hits
+    ]
+    common = max(thresholds)
+    # A group's score gains from each member's bias, so the lift has to be searched for.
+    lifts = {
+        label: bisect_left(
+            range(0, common - own, _LIFT_STEP),
+            reaching(label, own, 0),
+            key=partial(reaching, label, common),
+        )
+        * _LIFT_STEP
+        for label, own in enumerate(thresholds)
+    }
+    return lifted(lifts)
+
+
+def _groups(model: Model, hits: States) -> list[Detection]:
+    if not len(hits):
+        return []
+    return group(model, best_hits(model, hits, len(hits)), np.zeros((len(hits), 3), np.int64))
 
 
 def _detections(model: Model, hits: States, trial: Trial) -> list[Found]:
-    groups = group(model, hits, np.zeros((len(hits), 3), np.int64)) if len(hits) else []
-    found = [Found(d.x, d.y, d.width, d.height, d.score, str(d.label)) for d in groups]
+    found = [Found(*d[:5], str(d.label)) for d in _groups(model, hits)]
     if trial.staged and found:
         false = {hit.index for hit in evaluate([trial.truth], [found]).false_hits}
         found = [each for index, each in enumerate(found) if index not in false]
     return found
-
-
-def _threshold(curve: Curve, allowed: float) -> int:
-    if allowed >= _TRUSTED_HITS and len(curve.false_hits) > allowed:
-        return int(curve.threshold_at(allowed))
-    # Too few false hits to measure a rate by: stay well clear of them, where that costs little.
-    low = curve.false_hits[int(allowed)].score + 1 if len(curve.false_hits) > allowed else 0
-    scores = [outcome.score for outcome in curve.outcomes if outcome.score is not None]
-    high = float(np.percentile(scores, 5)) if scores else low
-    return int(max(low, (2 * low + high) / 3))

@@ -1,30 +1,47 @@
 """Options chosen from the data, for those that the user left open."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
-from cascadec_trainer.datasets import Box, Dataset
+from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.images import read_header
 from cascadec_trainer.model.parts import Grouping
-from cascadec_trainer.recipe import Augmentation, Recipe, Scan
+from cascadec_trainer.recipe import Augmentation, Recipe, Scan, given_keys, merged
+from cascadec_trainer.sampling.corpus import fitting_scale, is_crop
+
+Sizes = NDArray[np.float64]
 
 _LEAST_SIZE = 16
+_LEAST_SMALL_SIZE = 12  # when most objects are smaller than the usual least
+_MOST_MEASURED = 2000  # photos whose sizes are looked up
 _MOST_ASPECT = 12
 
 
 @dataclass(frozen=True)
 class Survey:
-    """What the boxes say, before any image is read."""
+    """What the boxes say, before any image is decoded."""
 
     labels: tuple[str, ...]
     count: int
     aspect: float
     least: float  # size to be found
     most: float
+    too_small: float  # share of the objects that are under `least` in the frame
+
+
+def without_test(data: Dataset) -> Dataset:
+    items = tuple(item for item in data.items if item.split != "test")
+    if data.items and not items:
+        raise CascadecError("every image is in the data's test split, which is never learned from")
+    return dataclasses.replace(data, items=items)
 
 
 def survey(data: Dataset, recipe: Recipe) -> Survey:
@@ -48,10 +65,54 @@ def survey(data: Dataset, recipe: Recipe) -> Survey:
             f"the boxes are more than {_MOST_ASPECT} times as long as they are wide"
         )
     sizes = np.sqrt([box.w * box.h for box in boxes])
-    # One picture of an object says nothing of how large it will appear.
-    least = 32.0 if len(boxes) == 1 else max(_LEAST_SIZE, 0.8 * float(np.percentile(sizes, 2)))
+    in_frame = _sizes_in_frame(data.items, labels, recipe.frame)
     most = recipe.max_size or math.inf
-    return Survey(labels, len(boxes), aspect, min(recipe.min_size or least, most), most)
+    least = min(recipe.min_size or _least_size(sizes, in_frame, recipe), most)
+    if least < recipe_resolution(recipe) / 1.02:
+        raise CascadecError(
+            f"objects of {least:g} px cannot be found with a scan.resolution of "
+            f"{recipe_resolution(recipe):g}; lower that, or ask for larger objects"
+        )
+    too_small = float(np.mean(in_frame < 0.9 * least)) if len(in_frame) else 0
+    return Survey(labels, len(boxes), aspect, least, most, too_small)
+
+
+def recipe_resolution(recipe: Recipe) -> float:
+    """The recipe's own `scan.resolution`, or 0 if it is left to the data."""
+    return given_keys(recipe.scan).get("resolution", 0)
+
+
+def _sizes_in_frame(items: Sequence[Item], labels: Sequence[str], frame: tuple[int, int]) -> Sizes:
+    """The sizes of the objects, once their photos are fitted to the frame."""
+    sizes = []
+    for item in items[:: -(-len(items) // _MOST_MEASURED)]:
+        boxes = [box for box in item.boxes if not box.ignore and box.label in labels]
+        with suppress(CascadecError):  # decoding it will say what is wrong
+            width, height = _image_size(item)
+            if is_crop(boxes, width, height):
+                # A crop does not say how large its object will appear, only that it will fit.
+                sizes += [min(math.sqrt(box.w * box.h), 0.3 * min(frame)) for box in boxes]
+            else:
+                scale = fitting_scale(width, height, frame)
+                sizes += [scale * math.sqrt(box.w * box.h) for box in boxes]
+    return np.array(sizes)
+
+
+def _image_size(item: Item) -> tuple[int, int]:
+    if item.pixels is not None:
+        return item.pixels.shape[1], item.pixels.shape[0]
+    header = read_header(item.path)
+    return header.width, header.height
+
+
+def _least_size(sizes: Sizes, in_frame: Sizes, recipe: Recipe) -> float:
+    """Small enough for nearly every object, both in its photo and in the frame."""
+    both = [each for each in (sizes, in_frame) if len(each)]
+    least = 0.8 * min(float(np.percentile(each, 2)) for each in both)
+    if len(sizes) == 1:  # one picture of an object says nothing of how large it will appear
+        least = min(32, min(recipe.frame) / 4)
+    floor = _LEAST_SMALL_SIZE if 0.8 * np.median(both[-1]) < _LEAST_SIZE else _LEAST_SIZE
+    return max(least, floor, recipe_resolution(recipe))
 
 
 def _aspect(boxes: Sequence[Box]) -> float:
@@ -62,33 +123,39 @@ def _listed(labels: Sequence[str]) -> str:
     return ", ".join(map(repr, labels[:20])) + (" ..." if len(labels) > 20 else "")
 
 
-def default_scan(recipe: Recipe, found: Survey) -> Scan:
+def choose_scan(recipe: Recipe, found: Survey) -> Scan:
     """Sweeps whose smallest size, in some octave, is the smallest to be found."""
     if recipe.learner == "boost":
         scan = Scan(step=0.16, upper_steps=(0.12,), overhang=0.28)
     else:  # with no move, the scan itself must come near the object
-        scan = Scan(sweeps=4, rungs=8, step=0.08, travel=0)
+        scan = Scan(sweeps=4, step=0.08, travel=0)
     if recipe.features != "jet":
         scan = replace(scan, resolution=24)
-    bands = math.log2(found.least / scan.resolution) * scan.sweeps
-    resolution = found.least / 2 ** (max(0, math.floor(bands + 1e-6)) / scan.sweeps)
-    return replace(scan, resolution=resolution)
+    sweeps = merged(scan, recipe.scan).sweeps
+    bands = math.log2(found.least / scan.resolution) * sweeps
+    resolution = found.least / 2 ** (max(0, math.floor(bands + 1e-6)) / sweeps)
+    scan = merged(replace(scan, resolution=resolution, rungs=2 * sweeps), recipe.scan)
+    if scan.rungs % (2 * scan.sweeps):
+        raise CascadecError(f"scan.rungs must be a multiple of twice scan.sweeps ({scan.sweeps})")
+    return scan
 
 
 def default_held_out(found: Survey) -> float:
     return 0.15 if found.count < 5000 else 0.08
 
 
-def default_augmentation(found: Survey, any_turn: bool) -> Augmentation:
+def choose_augmentation(recipe: Recipe, found: Survey, any_turn: bool) -> Augmentation:
     if found.count < 10:  # every view of the object has to be made up
-        return Augmentation(roll=9, stretch=0.14, shear=0.08, lighting=1.5)
-    # A turn moves the ends of a long object further.
-    roll = 180 if any_turn else 6 * min(found.aspect, 1 / found.aspect) ** 0.7
-    return Augmentation(roll=roll, stretch=0.06, faint=0.04)
+        chosen = Augmentation(roll=9, stretch=0.14, shear=0.08, lighting=1.5)
+    else:  # a turn moves the ends of a long object further
+        roll = 180 if any_turn else 6 * min(found.aspect, 1 / found.aspect) ** 0.7
+        chosen = Augmentation(roll=roll, stretch=0.06, faint=0.04)
+    return merged(chosen, recipe.augmentation)
 
 
-def default_grouping(recipe: Recipe) -> Grouping:
-    return Grouping(support=64) if recipe.learner == "boost" else Grouping(median=True, voters=64)
+def choose_grouping(recipe: Recipe) -> Grouping:
+    chosen = Grouping(support=64) if recipe.learner == "boost" else Grouping(median=True, voters=64)
+    return merged(chosen, recipe.grouping)
 
 
 @dataclass(frozen=True)

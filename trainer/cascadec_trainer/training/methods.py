@@ -13,7 +13,7 @@ from cascadec_trainer.learning.learner import Learner
 from cascadec_trainer.learning.stumps import BATCH, CACHE_BYTES, StumpCascade
 from cascadec_trainer.learning.trees import RIVALS
 from cascadec_trainer.model.parts import Step, Variance
-from cascadec_trainer.recipe import Recipe
+from cascadec_trainer.recipe import Recipe, Scan
 from cascadec_trainer.sampling.samples import cell_type
 from cascadec_trainer.training.defaults import Effort, Survey, choose_effort
 from cascadec_trainer.training.framing import box_subunits
@@ -28,10 +28,8 @@ _STUMP_LEARNERS = {
 }
 
 
-def choose_family(recipe: Recipe, aspect: float, bare: bool) -> Family:
+def choose_family(recipe: Recipe, scan: Scan, aspect: float, bare: bool) -> Family:
     """Features see a little past the box, unless the data has nothing there to learn from."""
-    assert recipe.scan is not None
-    scan = recipe.scan
     span = recipe.region or ((1.0, 1.0) if bare or recipe.features == "haar" else (1.15, 1.15))
     width, height = (round(a * b) for a, b in zip(box_subunits(aspect), span, strict=True))
     if recipe.features == "jet":
@@ -75,9 +73,9 @@ def make_schedule(recipe: Recipe, effort: Effort, family: Family) -> Schedule:
     return Schedule(*sizes, recipe.false_goal, moves, normalisers)
 
 
-def chain_need(recipe: Recipe, found: Survey, afar: bool) -> Need:
+def chain_need(recipe: Recipe, scan: Scan, found: Survey, afar: bool) -> Need:
     """What growing one chain takes. Samples are held twice while new ones are joined."""
-    family = choose_family(recipe, found.aspect, bare=False)
+    family = choose_family(recipe, scan, found.aspect, bare=False)
     planned = choose_effort(recipe, found.count, pixels=0)
     each = len(family.cells) * cell_type(family.pyramid)().itemsize + _BYTES_A_SAMPLE
     samples = planned.positives + planned.negatives

@@ -3,8 +3,10 @@
 import numpy as np
 
 from cascadec_trainer.model.parts import Model
+from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.reference.scan import anchors
 from cascadec_trainer.sampling.corpus import Corpus
+from cascadec_trainer.sampling.holdout import Sides
 from cascadec_trainer.training.appearance import Looks, kinds
 from cascadec_trainer.training.calibration import Validation
 from cascadec_trainer.training.defaults import Survey
@@ -17,8 +19,9 @@ def data_notes(
     corpus: Corpus, found: Survey, frame: Model, mirror: bool, looks: Looks | None
 ) -> tuple[str, ...]:
     held = int(corpus.objects["held"].sum())
+    scenes = sum(scene.fitted == 1 for scene in corpus.scenes)
     notes = [
-        f"{len(corpus.objects):,} objects ({held:,} held out) and {len(corpus.scenes):,} scenes; "
+        f"{len(corpus.objects):,} objects ({held:,} held out) and {scenes:,} scenes; "
         f"boxes are {found.aspect:.2f} times as wide as high, are found from "
         f"{found.least * found.aspect**0.5:.0f}x{found.least / found.aspect**0.5:.0f} px, "
         f"and are {'also' if mirror else 'not'} learned mirrored"
@@ -42,10 +45,52 @@ def data_notes(
     return tuple(notes)
 
 
-def result_note(model: Model, validation: Validation) -> str:
-    recall, false = validation.curve.at_threshold(model.threshold)
+def split_notes(sides: Sides) -> tuple[str, ...]:
+    notes = []
+    if unused := int(np.sum(~sides.learned & ~sides.held)):
+        notes.append(
+            f"{unused:,} of the validation split's photos are left out, "
+            "since they are near-duplicates of photos that are learned from"
+        )
+    if sides.leaks > 0.1 * sides.held.sum():
+        notes.append(
+            "the photos are so alike that those held out could not be kept apart from the rest, "
+            "so validation will be too kind; check with `cascadec eval` on another recording"
+        )
+    return tuple(notes)
+
+
+def frame_notes(found: Survey, recipe: Recipe) -> tuple[str, ...]:
+    if found.too_small < 0.1:
+        return ()
     return (
-        f"at the default threshold of {model.threshold}, validation finds {recall:.1%} of "
-        f"{validation.curve.objects:,} objects, with {false} false hits in the area of "
-        f"{validation.photos:.1f} photos"
+        f"{found.too_small:.0%} of the objects are under the least size when their photos are "
+        f"fitted to a --frame of {recipe.frame[0]}x{recipe.frame[1]}, and will be missed there",
+    )
+
+
+def result_note(
+    model: Model, validation: Validation, corpus: Corpus, frame: tuple[int, int]
+) -> str:
+    found: dict[str, list[bool]] = {}
+    for outcome in validation.curve.outcomes:
+        kept = outcome.score is not None and outcome.score >= model.threshold
+        found.setdefault(validation.trials[outcome.image].kind, []).append(kept)
+    held, bare = corpus.objects["held"], corpus.objects["bare"]
+    which = "held-out objects" if held.any() else "objects that were learned from"
+    in_photos, crops = (int(np.sum(some & (held | ~held.any()))) for some in (~bare, bare))
+    parts = []
+    if photo := found.get("photo"):
+        some = f"{len(photo):,} of " if len(photo) < in_photos else ""
+        parts.append(f"{np.mean(photo):.1%} of {some}the {in_photos:,} {which}")
+    if fitted := found.get("fitted"):
+        parts.append(f"{np.mean(fitted):.1%} with the large photos fitted to {frame[0]}x{frame[1]}")
+    if staged := found.get("staged"):
+        nature = " that are crops" if photo else ""
+        parts.append(f"{np.mean(staged):.1%} of altered copies of the {crops:,} {which}{nature}")
+    false = validation.curve.at_threshold(model.threshold)[1]
+    return (
+        f"at the default threshold of {model.threshold}, validation finds "
+        f"{' and '.join(parts) or 'no object to look for'}, with {false} false "
+        f"hit{'s' * (false != 1)} in the area of {validation.photos:.1f} photos"
     )

@@ -13,9 +13,11 @@ from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.learning.learner import Workshop
 from cascadec_trainer.model.parts import Model, Node
+from cascadec_trainer.model.reach import check_frame
 from cascadec_trainer.model.validation import validate
-from cascadec_trainer.recipe import Recipe
-from cascadec_trainer.sampling.corpus import Corpus, Intake, hold_out, load_corpus
+from cascadec_trainer.recipe import Recipe, Scan
+from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
+from cascadec_trainer.sampling.holdout import Sides, choose_sides
 from cascadec_trainer.sampling.sampler import Sampler
 from cascadec_trainer.training import appearance, defaults, methods
 from cascadec_trainer.training.branching import TreeTrainer
@@ -23,7 +25,7 @@ from cascadec_trainer.training.calibration import Trained, calibrate
 from cascadec_trainer.training.chains import Grower
 from cascadec_trainer.training.checkpoint import Checkpoint
 from cascadec_trainer.training.framing import first_octave, frame_model, raised
-from cascadec_trainer.training.notes import data_notes, result_note
+from cascadec_trainer.training.notes import data_notes, frame_notes, result_note, split_notes
 from cascadec_trainer.training.resources import Resources, Workplace, open_workplace
 from cascadec_trainer.training.sweep import best_tree
 from cascadec_trainer.training.views import item_weights, split_views
@@ -35,6 +37,7 @@ class Material:
 
     corpus: Corpus
     found: defaults.Survey
+    sides: Sides
     emphasis: NDArray[np.float64]  # of each labelled image
     octaves_skipped: int  # scenes are shrunk by this many, since no object is that small
     checkpoints: Path | None
@@ -45,6 +48,7 @@ class Material:
 class Session:
     material: Material
     recipe: Recipe
+    scan: Scan
     trees: TreeTrainer
     notes: tuple[str, ...]
 
@@ -69,8 +73,10 @@ class Session:
     def finish(self, trained: Trained) -> Model:
         """The model for full-sized frames, with all that training has to say."""
         model = raised(trained.model, self.material.octaves_skipped)
-        result = result_note(trained.model, trained.validation)
-        return replace(model, notes=(*self.notes, *model.notes, result))
+        corpus = self.material.corpus
+        result = result_note(trained.model, trained.validation, corpus, self.recipe.frame)
+        notes = (*self.notes, *model.notes, result)
+        return replace(model, notes=notes, learned_from=corpus.learned_from)
 
 
 @contextmanager
@@ -78,20 +84,21 @@ def open_session(
     data: Dataset, backgrounds: Sequence[Dataset], recipe: Recipe, resources: Resources
 ) -> Iterator[Session]:
     """Annotations take far more memory than the corpus, so it keeps none once that is read."""
+    data, backgrounds = defaults.without_test(data), list(map(defaults.without_test, backgrounds))
     found = defaults.survey(data, recipe)
-    scan = recipe.scan or defaults.default_scan(recipe, found)
-    recipe, skipped = replace(recipe, scan=scan), first_octave(scan, found.least)
+    scan = defaults.choose_scan(recipe, found)
+    skipped = first_octave(scan, found.least)
     emphasis = item_weights(data.items, recipe)
-    need = methods.chain_need(recipe, found, afar=resources.cluster is not None)
+    need = methods.chain_need(recipe, scan, found, afar=resources.cluster is not None)
     records = found.count + sum(len(each.items) for each in backgrounds)
     with open_workplace(resources, need, records) as place:
-        intake = Intake(found.labels, 3.5 * scan.resolution, 1 << skipped)
-        share = defaults.default_held_out(found) if recipe.held_out is None else recipe.held_out
-        corpus = _read(data, backgrounds, intake, share, recipe.seed, place)
+        frame = recipe.frame if found.too_small < 0.5 else None
+        intake = Intake(found.labels, 3.5 * scan.resolution, 1 << skipped, frame)
+        corpus, sides = _read([data, *backgrounds], intake, found, recipe, place)
         del data, backgrounds
         _check_corpus(corpus)
         place.make_room()
-        material = Material(corpus, found, emphasis, skipped, resources.checkpoints, place)
+        material = Material(corpus, found, sides, emphasis, skipped, resources.checkpoints, place)
         session = prepare_session(material, recipe)
         for note in session.notes:
             place.progress.say(note)
@@ -99,19 +106,25 @@ def open_session(
 
 
 def _read(
-    data: Dataset,
-    backgrounds: Sequence[Dataset],
+    datasets: Sequence[Dataset],
     intake: Intake,
-    held_share: float,
-    seed: int,
+    found: defaults.Survey,
+    recipe: Recipe,
     place: Workplace,
-) -> Corpus:
-    others = [item for each in backgrounds for item in each.items]
-    sources = [index for index, each in enumerate((data, *backgrounds)) for _ in each.items]
-    held = np.concatenate([hold_out(items, held_share, seed) for items in (data.items, others)])
-    return load_corpus(
-        data.items, others, held, intake, place.store, place.workers, place.progress, sources
+) -> tuple[Corpus, Sides]:
+    """The corpus, and the sides of the labelled photos."""
+    labelled, *others = parts = [each.items for each in datasets]
+    corpus, signatures = load_corpus(parts, intake, place.store, place.workers, place.progress)
+    share = defaults.default_held_out(found) if recipe.held_out is None else recipe.held_out
+    ours, theirs = (
+        choose_sides(items, some, share, recipe.held_out is None, recipe.seed)
+        for items, some in (
+            (labelled, signatures[: len(labelled)]),
+            ([item for each in others for item in each], signatures[len(labelled) :]),
+        )
     )
+    learned, held = np.r_[ours.learned, theirs.learned], np.r_[ours.held, theirs.held]
+    return corpus.divided(learned, held), ours
 
 
 def _check_corpus(corpus: Corpus) -> None:
@@ -125,23 +138,24 @@ def _check_corpus(corpus: Corpus) -> None:
 
 
 def prepare_session(material: Material, recipe: Recipe) -> Session:
-    """`recipe` has a scan, and differs from the one that read the data at most in how to learn."""
+    """`recipe` differs from the one that read the data at most in how to learn."""
     corpus, found, workers = material.corpus, material.found, material.place.workers
-    assert recipe.scan is not None
+    scan = defaults.choose_scan(recipe, found)
     some = appearance.some_objects(corpus)
     looks = appearance.thumbnails(corpus, some, found.aspect)
     mirror = recipe.mirror
     if mirror is None:
         mirror = appearance.mirror_images_occur(looks, corpus.objects["item"][some])
 
-    family = methods.choose_family(recipe, found.aspect, corpus.bare)
+    family = methods.choose_family(recipe, scan, found.aspect, corpus.bare)
     sizes = (size / 2**material.octaves_skipped for size in (found.least, found.most))
-    frame = frame_model(recipe.scan, family, found.aspect, *sizes)
-    frame = replace(frame, grouping=recipe.grouping or defaults.default_grouping(recipe))
+    frame = frame_model(scan, family, found.aspect, *sizes)
+    frame = replace(frame, grouping=defaults.choose_grouping(recipe))
+    check_frame(raised(frame, material.octaves_skipped), recipe.frame)
     pixels = sum(scene.area for scene in corpus.scenes)
     effort = defaults.choose_effort(recipe, len(corpus.objects), pixels)
     any_turn = mirror and appearance.any_turn_occurs(looks, corpus.objects["item"][some])
-    rules = recipe.augmentation or defaults.default_augmentation(found, any_turn)
+    rules = defaults.choose_augmentation(recipe, found, any_turn)
     views = split_views(corpus, found, recipe, mirror, material.emphasis)
     grower = Grower(
         Sampler(frame, corpus, rules, mirror, workers),
@@ -159,7 +173,8 @@ def prepare_session(material: Material, recipe: Recipe) -> Session:
         raise CascadecError("some boxes have no label, and some have 'object'; pick with --label")
     trees = TreeTrainer(grower, views, names, effort.nodes, effort.pilot_nodes)
     notes = data_notes(corpus, found, frame, mirror, looks if len(views) == 1 else None)
-    return Session(material, recipe, trees, notes)
+    notes += split_notes(material.sides) + frame_notes(found, recipe)
+    return Session(material, recipe, scan, trees, notes)
 
 
 def train(
