@@ -28,7 +28,7 @@ _MOST_PROBLEMS = 10  # that are printed
 class Settings(Recipe, frozen=True):
     """All that a configuration file may hold: the recipe, and the device to train for."""
 
-    target: str = "host"
+    target: str | None = None
     frame: tuple[int, int] | str = DEFAULT_FRAME  # type: ignore[assignment]
     flash_budget: Amount | None = None
     instruction_budget: Amount | None = None

@@ -54,7 +54,7 @@ pytestmark = pytest.mark.usefixtures("here")
         ("train photos -o out --nodes 0", "nodes"),
         ("train photos -o out --lambda 1,nan", "lambda"),
         ("train photos -o out --config photos/0.png", "0.png"),
-        ("train photos -o out --instruction-budget 2M", "--target"),
+        ("train photos -o out --instruction-budget 2M --target host", "--target"),
         ("train photos -o out --memory some", "memory cap"),
         ("train-pose photos -o out", "no box has a yaw"),
         ("train-pose photos -o out --grid 1x1", "grid"),

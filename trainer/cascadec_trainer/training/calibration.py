@@ -46,6 +46,7 @@ class Trial:
     load: Callable[[], Grey]
     boxes: NDArray[np.float64]  # as Scene.boxes
     scene: Scene | None  # None for crops painted side by side, on which only recall counts
+    worth: float = 1.0  # of finding each of its objects, in false hits
 
     @classmethod
     def of(cls, corpus: Corpus, scene: Scene) -> "Trial":
@@ -101,10 +102,14 @@ def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
         if areas := [t.scene.area for t in trials if t.scene and t.kind == kind]:
             photos += sum(areas) / max(PHOTO_PIXELS, float(np.median(areas)))
     crops = np.flatnonzero(bare & (held if held.any() else True))
-    for _ in range(min(len(crops), _CLOSE_UP_SHEETS)):
-        window = sampler.frame.window
-        scenery = close_ups(rng, pool, crops, sampler.rules, window, sampler.mirror, backdrop=False)
-        trials.append(Trial(partial(paint, scenery.sheet), scenery.boxes, None))
+    window, rules = sampler.frame.window, sampler.rules
+    sheets = [
+        close_ups(rng, pool, crops, rules, window, sampler.mirror, backdrop=False)
+        for _ in range(min(len(crops), _CLOSE_UP_SHEETS))
+    ]
+    # Crops do not say how common they are, so their copies count as one object a photo at most.
+    worth = min(photos, len(crops)) / max(1, sum(len(each.boxes) for each in sheets))
+    trials += [Trial(partial(paint, each.sheet), each.boxes, None, worth) for each in sheets]
     return trials, photos
 
 
@@ -142,13 +147,10 @@ def _validation(model: Model, trials: list[Trial], hits: list[States], photos: f
 
 
 def _evidence(validation: Validation) -> Evidence:
-    """Crops come with no rate of their own, so they count as one object a photo."""
-    outcomes, trials = validation.curve.outcomes, validation.trials
-    copy = validation.photos / max(1, sum(trials[outcome.image].staged for outcome in outcomes))
-    found = [outcome for outcome in outcomes if outcome.score is not None]
+    found = [outcome for outcome in validation.curve.outcomes if outcome.score is not None]
     return Evidence(
         np.array([outcome.score for outcome in found], np.float64),
-        np.array([copy if trials[outcome.image].staged else 1 for outcome in found], np.float64),
+        np.array([validation.trials[outcome.image].worth for outcome in found], np.float64),
         np.array([hit.score for hit in validation.curve.false_hits], np.float64),
     )
 

@@ -77,17 +77,19 @@ def result_note(
         kept = outcome.score is not None and outcome.score >= model.threshold
         found.setdefault(validation.trials[outcome.image].kind, []).append(kept)
     held, bare = corpus.objects["held"], corpus.objects["bare"]
-    which = "held-out objects" if held.any() else "objects that were learned from"
+    which = "held-out" if held.any() else "training"
     in_photos, crops = (int(np.sum(some & (held | ~held.any()))) for some in (~bare, bare))
     parts = []
     if photo := found.get("photo"):
         some = f"{len(photo):,} of " if len(photo) < in_photos else ""
-        parts.append(f"{np.mean(photo):.1%} of {some}the {in_photos:,} {which}")
+        parts.append(
+            f"{np.mean(photo):.1%} of {some}the {in_photos:,} {which} object{'s' * (in_photos != 1)}"
+        )
     if fitted := found.get("fitted"):
         parts.append(f"{np.mean(fitted):.1%} with the large photos fitted to {frame[0]}x{frame[1]}")
     if staged := found.get("staged"):
-        nature = " that are crops" if photo else ""
-        parts.append(f"{np.mean(staged):.1%} of altered copies of the {crops:,} {which}{nature}")
+        noun = ("crop" if photo else "object") + "s" * (crops != 1)
+        parts.append(f"{np.mean(staged):.1%} of altered copies of the {crops:,} {which} {noun}")
     false = validation.curve.at_threshold(model.threshold)[1]
     return (
         f"at the default threshold of {model.threshold}, validation finds "

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Scores = NDArray[np.float64]
 
 USUAL_FALSE_HITS = 0.1  # a photo
+_MOST_DOUBT = 4  # objects by which two thresholds may differ by chance
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,22 @@ def choose_threshold(evidence: Evidence, photos: float, false_hits: float | None
     """
     allowed = int(photos * (USUAL_FALSE_HITS if false_hits is None else false_hits))
     if false_hits is None:
-        allowed = max(allowed, _worthwhile(evidence))
+        allowed = max(allowed, _worthwhile(evidence, photos))
     low = evidence.false[allowed] + 1 if allowed < len(evidence.false) else 0
     # Where the objects stand well clear of the false hits, go a third of the way towards them.
     high = np.percentile(evidence.true, 5) if len(evidence.true) else low
     return int(max(low, (2 * low + high) / 3))
 
 
-def _worthwhile(evidence: Evidence) -> int:
-    """How many false hits pass at the threshold where the objects found outnumber them the most."""
+def _worthwhile(evidence: Evidence, photos: float) -> int:
+    """How many false hits pass where the objects found outnumber them the most.
+
+    On few photos the best count is partly luck, so those that are nearly as good are averaged in.
+    """
     order = np.argsort(evidence.true, kind="stable")
     above = np.append(np.cumsum(evidence.worth[order][::-1])[::-1], 0)
     barred = np.append(evidence.false, -np.inf)
-    gained = above[np.searchsorted(evidence.true[order], barred, side="right")]
-    return int(np.argmax(gained - np.arange(len(barred))))
+    counts = np.arange(len(barred))
+    gains = above[np.searchsorted(evidence.true[order], barred, side="right")] - counts
+    doubt = np.clip(photos / 8, 0.25, _MOST_DOUBT)
+    return round(np.average(counts, weights=np.exp((gains - gains.max()) / doubt)))
