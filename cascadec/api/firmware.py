@@ -17,6 +17,7 @@ from cascadec_codegen import exporting
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
 from cascadec_trainer.image_files import find_images
 from cascadec_trainer.images import Grey, as_grey
+from cascadec_trainer.model.reach import check_frame, check_sizes
 
 if TYPE_CHECKING:
     from cascadec_codegen.benchmarking import Bench
@@ -46,6 +47,7 @@ def export(
     flash, ram = byte_count(flash_budget, "a flash budget"), byte_count(ram_budget, "a RAM budget")
     check_folder(Path(output))
     parsed, choices = opened(model).model, (target, size, prefix, flash, ram, force)
+    check_frame(parsed, size)
     if project is None:
         return exporting.export(parsed, Path(output), *choices)
     from cascadec_codegen.projects.exporting import export_project
@@ -85,6 +87,7 @@ def bench(
     """The mean and worst cost of a frame, and flash and RAM. Each image is one frame, as it is."""
     search = make_search(threshold, region, min_size, max_size)
     parsed, found = opened(model).model, sources(images)
+    check_sizes(parsed, search.min_size, search.max_size)
     from cascadec_codegen import benchmarking
 
     return benchmarking.bench(parsed, found, target, search, profile)

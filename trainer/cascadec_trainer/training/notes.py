@@ -82,9 +82,8 @@ def result_note(
     parts = []
     if photo := found.get("photo"):
         some = f"{len(photo):,} of " if len(photo) < in_photos else ""
-        parts.append(
-            f"{np.mean(photo):.1%} of {some}the {in_photos:,} {which} object{'s' * (in_photos != 1)}"
-        )
+        noun = "object" + "s" * (in_photos != 1)
+        parts.append(f"{np.mean(photo):.1%} of {some}the {in_photos:,} {which} {noun}")
     if fitted := found.get("fitted"):
         parts.append(f"{np.mean(fitted):.1%} with the large photos fitted to {frame[0]}x{frame[1]}")
     if staged := found.get("staged"):
