@@ -19,12 +19,11 @@ from cascadec_trainer.images import as_grey
 from cascadec_trainer.model.detection import Detection, Findings, Search
 from cascadec_trainer.model.file import from_bytes, read_bytes, to_bytes
 from cascadec_trainer.model.parts import PER_DEGREE, Model
+from cascadec_trainer.model.reach import check_sizes
 from cascadec_trainer.reference.formats import to_grey
 
 if TYPE_CHECKING:
     from cascadec_trainer.reference.detector import Reference
-
-TOO_CROWDED = "too crowded to keep all its objects apart, so some may be missing"
 
 
 class Angles(NamedTuple):
@@ -105,13 +104,10 @@ class Detector:
         too crowded gives a `CascadecWarning`.
         """
         search = make_search(threshold, region, min_size, max_size)
-        return self.boxes(_warned(self.find(image, search, format, engine)))
-
-    def scan(
-        self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
-    ) -> list[Detection]:
-        """`detect` in the integers of the C."""
-        return _warned(self.find(image, search, format, engine))
+        found = self.scan(image, search, format, engine)
+        if found.crowded:
+            warn_of_crowd("the image")
+        return self.boxes(found.detections)
 
     def boxes(self, detections: Sequence[Detection]) -> list[Box]:
         """The integers of the C as `detect` gives them."""
@@ -121,13 +117,15 @@ class Detector:
             for d in detections
         ]
 
-    def find(
+    def scan(
         self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
     ) -> Findings:
-        """`scan`, with whether the image was too crowded in place of a warning."""
+        """`detect` in the integers of the C, and with a flag in place of the warning."""
         pixels, kind = pixels_of(image, format)
         if search.region is not None:
             check_region(search.region, pixels.shape)
+        if search.min_size or search.max_size:
+            check_sizes(self.model, search.min_size, search.max_size)
         if self._is_c(engine):
             found = self._c.find(pixels, search, kind)
         else:
@@ -200,10 +198,9 @@ def file_of(model: ModelLike | None) -> Path | None:
     return None if model is None or isinstance(model, Detector) else find_model(model)
 
 
-def _warned(found: Findings) -> list[Detection]:
-    if found.crowded:
-        warnings.warn(f"the image is {TOO_CROWDED}", CascadecWarning, stacklevel=3)
-    return found.detections
+def warn_of_crowd(image: object) -> None:
+    message = f"{image} is too crowded to keep all its objects apart, so some may be missing"
+    warnings.warn(message, CascadecWarning, stacklevel=3)
 
 
 def _degrees(hundredths: int) -> float:

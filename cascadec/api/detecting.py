@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from cascadec.box_table import box_table
-from cascadec.detector import Box, ModelLike, file_of, load, opened
+from cascadec.detector import Box, ModelLike, file_of, load, opened, warn_of_crowd
 from cascadec.outputs import Output, check_outputs, is_earlier_output, optional_path
 from cascadec.searching import make_search
 from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.files import write_atomically
 from cascadec_trainer.image_files import find_images
 from cascadec_trainer.images import read_grey
+from cascadec_trainer.model.reach import check_sizes
 from cascadec_trainer.threads import in_order
 
 Paths = str | Path | Iterable[str | Path]
@@ -37,7 +38,7 @@ def detect(
 
     An image that cannot be read or searched stops the work, unless `on_error` takes it.
     """
-    choices = make_search(threshold, region, min_size, max_size)._asdict()
+    search = make_search(threshold, region, min_size, max_size)
     detector, files = opened(model, engine), find_images(listed(images))
     drawings = {}
     if draw is not None:
@@ -47,6 +48,8 @@ def detect(
     outputs.append(Output(optional_path(csv), "table of detections"))
     check_outputs(outputs, [file_of(model), *files], force)
     load(detector)
+    if min_size or max_size:
+        check_sizes(detector.model, search.min_size, search.max_size)
 
     def work(file: Path) -> list[Box] | CascadecError:
         try:
@@ -54,9 +57,12 @@ def detect(
         except CascadecError as error:
             return error
         try:
-            boxes = detector.detect(grey, **choices)
+            detections, crowded = detector.scan(grey, search)
         except CascadecError as error:
             return CascadecError(f"{file}: {error}")
+        if crowded:
+            warn_of_crowd(file)
+        boxes = detector.boxes(detections)
         if drawings:
             from cascadec.pictures.boxes import draw_boxes
 

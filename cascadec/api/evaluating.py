@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cascadec.detector import Detector, ModelLike, file_of, load, opened
+from cascadec.detector import Detector, ModelLike, file_of, load, opened, warn_of_crowd
 from cascadec.outputs import Output, check_outputs, files_of, optional_path
 from cascadec.searching import make_search
 from cascadec_trainer import evaluation
@@ -81,7 +81,9 @@ def evaluate(
 
     def work(item: Item) -> tuple[list[Detection], str | None]:
         image = item.load()
-        some = detector.scan(image, everything) if parsed.branches else []
+        some, crowded = detector.scan(image, everything) if parsed.branches else ([], False)
+        if crowded:
+            warn_of_crowd(item.path)
         if label is not None and len(parsed.labels) > 1:
             some = [each for each in some if parsed.labels[each.label] == label]
         return some, recognise(parsed.learned_from, image)

@@ -3,12 +3,13 @@
 import io
 import os
 import sys
+import warnings
 
 import click
 
 from cascadec.cli import converting, demo, detect, evaluate, firmware, inspect, training
 from cascadec.cli.shared import warn
-from cascadec_trainer.errors import CascadecError
+from cascadec_trainer.errors import CascadecError, CascadecWarning
 
 _COMMANDS = (
     demo.demo,
@@ -42,7 +43,9 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        cascadec.main(arguments, "cascadec")
+        with warnings.catch_warnings(action="always", category=CascadecWarning):
+            warnings.showwarning = lambda message, *_, **__: warn(f"Warning: {message}")
+            cascadec.main(arguments, "cascadec")
     except CascadecError as error:
         message = str(error)
     except MemoryError:

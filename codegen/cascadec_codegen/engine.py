@@ -62,7 +62,7 @@ class Engine:
             try:
                 return cls(library, PREFIX)
             except CascadecError:
-                pass  # the cached file is damaged
+                pass  # the cache's folder may forbid running code
         with cached_library(data, name, target, rebuild=True) as library:
             return cls(library, PREFIX)
 

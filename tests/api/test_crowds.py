@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from PIL import Image
 from skimage import data
 
-import cascadec
+import cascadecfrom PIL import Image
+
 from cascadec import CascadecWarning, Detector
 from cascadec_codegen.verification.verifying import verify
 from cascadec_trainer.images import as_grey
@@ -16,6 +17,7 @@ from cascadec_trainer.model import parts as p
 from cascadec_trainer.model.detection import Search
 from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.reference.planes import build_planes
+from support.commands import run
 from support.models import picture, stock_like, stump
 from support.programs import needs
 
@@ -63,7 +65,7 @@ def test_every_object_keeps_its_box_and_its_support(engine, rows, columns):
 
 def test_labels_are_pooled_apart():
     model, image = spots(16, labels=2), spotted(3, 5, 32)
-    found = Detector.from_model(model).find(image, Search())
+    found = Detector.from_model(model).scan(image, Search())
     assert found == Reference(model).find(image)
     assert sorted((box.label, box.members) for box in found.detections) == sorted(
         [(0, 16), (1, 16)] * 15
@@ -81,11 +83,18 @@ def test_a_limit_that_is_reached_is_told(engine):
     detector, image = Detector.from_model(stump(0)), picture(8)
     with pytest.warns(CascadecWarning, match="too crowded") as caught:
         boxes = detector.detect(image, threshold=-math.inf, engine=engine)
-        detections = detector.scan(image, Search(), engine=engine)
-    assert [warning.filename for warning in caught] == [__file__] * 2
-    assert detector.find(image, Search(), engine=engine) == (detections, True)
-    assert detector.boxes(detections) == boxes != []
-    assert not detector.find(image[:6, :6], Search(), engine=engine).crowded
+    assert [warning.filename for warning in caught] == [__file__]
+    detections, crowded = detector.scan(image, Search(), engine=engine)
+    assert crowded and detector.boxes(detections) == boxes != []
+    assert not detector.scan(image[:6, :6], Search(), engine=engine).crowded
+
+
+@pytest.mark.parametrize("command", ["detect", "eval"])
+def test_the_commands_name_a_crowded_file(command, tmp_path):
+    Detector.from_model(stump(0)).save(tmp_path / "model")
+    Image.fromarray(picture(8)).save(tmp_path / "crowd.png")
+    ran = run(command, tmp_path / "model", tmp_path / "crowd.png")
+    assert ran.status == 0 and f"Warning: {tmp_path / 'crowd.png'} is too crowded" in ran.err
 
 
 @pytest.mark.parametrize("target", ["host", "cortex-m0"])

@@ -81,7 +81,7 @@ def test_what_the_system_raises_ends_with_a_message(monkeypatch, error, message)
     def fail(*arguments, **options):
         raise error
 
-    monkeypatch.setattr(cascadec.Detector, "detect", fail)
+    monkeypatch.setattr(cascadec.Detector, "scan", fail)
     ran = run("detect", "model.cascadec", "photos")
     assert ran.status == 1 and message in ran.err
 

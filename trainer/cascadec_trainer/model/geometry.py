@@ -9,7 +9,6 @@ from cascadec_trainer.model.parts import Model, Window
 
 MATRIX_BITS = 18  # a subunit times a matrix entry is a pixel in this many fraction bits
 MAX_OCTAVES = 16
-MAX_HITS = 4096
 
 
 def placement(window: Window, size: int, roll: int, mirror: bool) -> int:

@@ -16,19 +16,20 @@ from cascadec_trainer.evaluation import Curve, Found, evaluate
 from cascadec_trainer.images import Grey
 from cascadec_trainer.model.cropping import last_threshold
 from cascadec_trainer.model.detection import Detection, Search
-from cascadec_trainer.model.geometry import MAX_HITS
 from cascadec_trainer.model.parts import Model
+from cascadec_trainer.model.room import room_for_hits
 from cascadec_trainer.reference import window as w
 from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.grouping import best_hits, group
+from cascadec_trainer.reference.grouping import group
 from cascadec_trainer.reference.planes import build_planes
+from cascadec_trainer.reference.pooling import pool
 from cascadec_trainer.reference.pyramid import blur
 from cascadec_trainer.reference.window import States
 from cascadec_trainer.sampling.corpus import Corpus, Scene
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.sampling.painting import paint
 from cascadec_trainer.sampling.sampler import Sampler
-from cascadec_trainer.sampling.scenery import ScenePool, close_ups
+from cascadec_trainer.sampling.scenery import HEIGHT, WIDTH, ScenePool, close_ups
 from cascadec_trainer.training.thresholds import USUAL_FALSE_HITS, Evidence, choose_threshold
 
 PHOTO_PIXELS = 150_000  # smaller scenes add up to photos of this area
@@ -46,12 +47,14 @@ class Trial:
     load: Callable[[], Grey]
     boxes: NDArray[np.float64]  # as Scene.boxes
     scene: Scene | None  # None for crops painted side by side, on which only recall counts
+    size: tuple[int, int]  # width and height
     worth: float = 1.0  # of finding each of its objects, in false hits
 
     @classmethod
     def of(cls, corpus: Corpus, scene: Scene) -> "Trial":
         scale = np.array([corpus.spare] * 4 + [1, 1])
-        return cls(partial(_as_scanned, corpus, scene.picture), scene.boxes / scale, scene)
+        size = -(-scene.width // corpus.spare), -(-scene.height // corpus.spare)
+        return cls(partial(_as_scanned, corpus, scene.picture), scene.boxes / scale, scene, size)
 
     @property
     def staged(self) -> bool:
@@ -90,12 +93,12 @@ class Trained:
 def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
     """The trials, and how many photos they amount to."""
     corpus, rng = sampler.corpus, np.random.default_rng([seed, 0])
-    pool = ScenePool.of(corpus, held=True)
+    backdrops = ScenePool.of(corpus, held=True)
     bare, held = corpus.objects["bare"], corpus.objects["held"]
-    scenes = list(pool.scenes)
+    scenes = list(backdrops.scenes)
     if not held.any():  # too few to hold any out
         scenes = [scene for scene in corpus.scenes if scene.source == 0]
-        scenes += [scene for scene in pool.scenes if scene.source > 0]
+        scenes += [scene for scene in backdrops.scenes if scene.source > 0]
     trials = some_trials(corpus, [scenes[i] for i in rng.permutation(len(scenes))])
     photos = 0.0
     for kind in ("photo", "fitted"):
@@ -104,12 +107,15 @@ def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
     crops = np.flatnonzero(bare & (held if held.any() else True))
     window, rules = sampler.frame.window, sampler.rules
     sheets = [
-        close_ups(rng, pool, crops, rules, window, sampler.mirror, backdrop=False)
+        close_ups(rng, backdrops, crops, rules, window, sampler.mirror, backdrop=False)
         for _ in range(min(len(crops), _CLOSE_UP_SHEETS))
     ]
     # Crops do not say how common they are, so their copies count as one object a photo at most.
     worth = min(photos, len(crops)) / max(1, sum(len(each.boxes) for each in sheets))
-    trials += [Trial(partial(paint, each.sheet), each.boxes, None, worth) for each in sheets]
+    trials += [
+        Trial(partial(paint, each.sheet), each.boxes, None, (WIDTH, HEIGHT), worth)
+        for each in sheets
+    ]
     return trials, photos
 
 
@@ -162,7 +168,7 @@ def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
         image = trial.load()
         with sampler.workers.memory.taken(_BYTES_A_PIXEL * image.size, "scanning a scene"):
             planes = build_planes(reference.program, image)
-            return reference.hits(planes, image.shape[1], image.shape[0], Search(), MAX_HITS)
+            return reference.hits(planes, image.shape[1], image.shape[0], Search())
 
     return sampler.workers.threads(scan, trials)
 
@@ -207,7 +213,8 @@ def _labels_levelled(
 
     def reaching(label: int, threshold: int, lift: int) -> int:
         trying = lifted({label: lift})
-        return sum(d.score >= threshold for some in own_hits[label] for d in _groups(trying, some))
+        found = map(partial(_groups, trying), own_hits[label], trials)
+        return sum(each.score >= threshold for some in found for each in some)
 
     thresholds = [
         choose_threshold(
@@ -229,14 +236,15 @@ def _labels_levelled(
     return lifted(lifts)
 
 
-def _groups(model: Model, hits: States) -> list[Detection]:
+def _groups(model: Model, hits: States, trial: Trial) -> list[Detection]:
     if not len(hits):
         return []
-    return group(model, best_hits(model, hits, len(hits)), np.zeros((len(hits), 3), np.int64))
+    kept = pool(model, [hits], room_for_hits(model).capacity(*trial.size))
+    return group(model, kept.hits, np.zeros((len(kept.hits), 3), np.int64), kept.tallies)
 
 
 def _detections(model: Model, hits: States, trial: Trial) -> list[Found]:
-    found = [Found(*d[:5], str(d.label)) for d in _groups(model, hits)]
+    found = [Found(*d[:5], str(d.label)) for d in _groups(model, hits, trial)]
     if trial.staged and found:
         false = {hit.index for hit in evaluate([trial.truth], [found]).false_hits}
         found = [each for index, each in enumerate(found) if index not in false]
