@@ -23,15 +23,18 @@ _MOST_LINES = 20  # of labels, and of problems
 @click.argument("subject", metavar="DATA_OR_MODEL")
 @shared.images(required=False)
 @click.option("--draw", metavar="FILE.png", help="A contact sheet, or the tree and its features.")
+@shared.force
 @shared.as_json
-def inspect(subject: str, images: tuple[str, ...], draw: str | None, as_json: bool) -> None:
+def inspect(
+    subject: str, images: tuple[str, ...], draw: str | None, force: bool, as_json: bool
+) -> None:
     """Describe a dataset or a model.
 
     A model's costs and rejection rates are measured on the images, or else on generated noise.
     """
     from cascadec_trainer.datasets.summary import Summary
 
-    result = cascadec.inspect(subject, images, draw=draw)
+    result = cascadec.inspect(subject, images, draw=draw, force=force)
     if as_json:
         shared.say_json(result)
     elif isinstance(result, Summary):

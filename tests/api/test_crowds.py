@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from PIL import Image
 from skimage import data
 
-import cascadecfrom PIL import Image
-
+import cascadec
 from cascadec import CascadecWarning, Detector
 from cascadec_codegen.verification.verifying import verify
 from cascadec_trainer.images import as_grey

@@ -44,7 +44,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(trained):
     assert escape(model.name) in page and "<dial>" not in page
     assert not re.search(r'<script|<link|(src|href)="(?!data:)', page)
     assert f'class="marked"><td>{detector.model.threshold}</td>' in page
-    assert all(part in page for part in ("<svg", "leaf 0: dial", "time a frame"))
+    assert all(part in page for part in ("<svg", "leaf 0: dial", "a frame</th><td>"))
     for data in re.findall(r'base64,([^"]+)', page):
         Image.open(io.BytesIO(base64.b64decode(data))).verify()
 

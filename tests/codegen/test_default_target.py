@@ -38,15 +38,14 @@ def test_all_32_bit_boards_get_the_same_c(tiny):
 def test_every_pc_writes_the_same_small_project(tiny, tmp_path, monkeypatch, hide):
     def exported(name, avx2):
         monkeypatch.setitem(__cpu_features__, "AVX2", avx2)
-        made = cascadec.export("face-tiny", tmp_path / name, project="arduino", frame=(8, 8))
+        made = cascadec.export("face-tiny", tmp_path / name, project="arduino", frame=(32, 32))
         files = (tmp_path / name).rglob("*.[a-z]*")
         return made, {path.name: path.read_bytes() for path in files}
 
     board = TARGETS[needs("cortex-m4")]
     made, files = exported("equipped", True)
-    assert (
-        files["detector_front.h"].decode() == render(tiny, (8, 8), target=board)["detector_front.h"]
-    )
+    front = render(tiny, (32, 32), target=board)["detector_front.h"]
+    assert files["detector_front.h"].decode() == front
     assert made.target == "cortex-m4" and made.footprint.flash_bytes < 50 << 10
     hide("")
     assert exported("bare, with AVX2", True)[1] == exported("bare", False)[1] == files

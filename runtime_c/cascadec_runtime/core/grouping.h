@@ -46,14 +46,14 @@ CC_OUTLINE int32_t cc_agree(const cc_group *group, int32_t question)
 #endif
 }
 
-/* From `first` to before `end` are all the hits near one, but for some over twice as tall. */
+/* From `first` to before `end` are the hits whose centres are within `reach` rows of one. */
 typedef struct {
     cc_hit *first, *end;
 } cc_strip;
 
-CC_OUTLINE void cc_find_strip(const cc_scan *scan, cc_hit *hit, cc_strip *strip)
+CC_OUTLINE void cc_find_strip(const cc_scan *scan, cc_hit *hit, int32_t reach, cc_strip *strip)
 {
-    const int32_t y = cc_hit_centre(hit, 1), reach = 2 * cc_reach(cc_hit_side(hit, 1)) + 1;
+    const int32_t y = cc_hit_centre(hit, 1);
     cc_hit *first = hit, *end = hit;
     while (first != scan->hits && y - cc_hit_centre(first - 1, 1) <= reach) {
         first--;
@@ -69,14 +69,15 @@ CC_OUTLINE void cc_find_strip(const cc_scan *scan, cc_hit *hit, cc_strip *strip)
 CC_INLINE void cc_count_better(const cc_scan *scan, cc_hit *hit)
 {
     const int32_t height = cc_hit_side(hit, 1);
+    /* No hit that is not taller is twice as wide, so most are ruled out by their columns alone. */
+    const int32_t x = cc_hit_centre(hit, 0), across = 2 * cc_reach(cc_hit_side(hit, 0)) + 1;
     cc_strip strip;
-    cc_find_strip(scan, hit, &strip);
+    cc_find_strip(scan, hit, cc_reach(height), &strip);
     for (cc_hit *other = strip.first; other != strip.end; other++) {
-        if (cc_hit_side(other, 1) < height + (other < hit)) {
+        if (cc_abs(cc_hit_centre(other, 0) - x) <= across &&
+            cc_hit_side(other, 1) < height + (other < hit) && cc_near(hit, other)) {
             cc_hit *const worse = cc_outranks(hit, other) ? other : hit;
-            if (worse->better < CC_VOTERS && cc_near(hit, other)) {
-                worse->better++;
-            }
+            worse->better = (uint8_t)cc_min(worse->better + 1, CC_VOTERS);
         }
     }
 }
@@ -95,7 +96,7 @@ CC_INLINE void cc_gather(const cc_scan *scan, cc_hit *leader, cc_group *group)
 {
     const int32_t width = cc_hit_side(leader, 0);
     cc_strip strip;
-    cc_find_strip(scan, leader, &strip);
+    cc_find_strip(scan, leader, 2 * cc_reach(cc_hit_side(leader, 1)) + 1, &strip);
     group->voter_count = group->members = 0;
     group->others = -cc_max(leader->score, 0);
     for (const cc_hit *hit = strip.first; hit != strip.end; hit++) {
