@@ -56,7 +56,11 @@ def test_a_crowd_of_faces_is_found_as_on_a_larger_canvas(side):
 @ENGINES
 @pytest.mark.parametrize(("rows", "columns"), [(3, 5), (2, 40), (40, 2), (70, 70)])
 def test_every_object_keeps_its_box_and_its_support(engine, rows, columns):
-    found = Detector.from_model(spots(16)).scan(spotted(rows, columns, 32), Search(), engine=engine)
+    found = (
+        Detector.from_model(spots(16))
+        .scan(spotted(rows, columns, 32), Search(), engine=engine)
+        .detections
+    )
     squares = sorted(((box.y + 8) // 32, (box.x + 8) // 32) for box in found)
     assert squares == list(np.ndindex(rows, columns))
     assert {(box.score, box.members) for box in found} == {(16, 16)}
