@@ -11,23 +11,23 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pose_baseline as baseline
 from numpy.typing import NDArray
 from PIL import Image
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import load_model
+from cascadec_core.model.parts import Model
 from cascadec_trainer.datasets import Dataset, Item, read_dataset
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.file import load_model
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.pose import baseline
+from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe
+from cascadec_trainer.parallel.workers import Workers, start_workers
 from cascadec_trainer.pose.angles import Angles, box_angles, flipped, turned
 from cascadec_trainer.pose.evaluation import PoseErrors, evaluate_pose
 from cascadec_trainer.pose.grid import fit_grid
-from cascadec_trainer.pose.options import ArrayOptions, PoseRecipe
 from cascadec_trainer.pose.pictures import draw_errors, draw_response_map
 from cascadec_trainer.pose.training import train_pose
 from cascadec_trainer.sampling.augmentation import rotations
 from cascadec_trainer.training.resources import Resources
-from cascadec_trainer.workers import Workers, start_workers
 
 # The least and greatest yaw, then pitch, of each set's central 8x6 poses.
 CENTRES = {"qmul": (-40, 30, -30, 20), "pointing04": (-60, 45, -60, 30)}

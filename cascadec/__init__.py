@@ -7,34 +7,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cascadec.api.converting import derive as derive
-    from cascadec.api.converting import import_opencv as import_opencv
-    from cascadec.api.demonstrating import demo as demo
-    from cascadec.api.detecting import detect as detect
-    from cascadec.api.evaluating import evaluate as evaluate
+    from cascadec.api.convert import derive as derive
+    from cascadec.api.convert import import_opencv as import_opencv
+    from cascadec.api.demo import demo as demo
+    from cascadec.api.detect import detect as detect
+    from cascadec.api.evaluate import evaluate as evaluate
     from cascadec.api.firmware import bench as bench
     from cascadec.api.firmware import export as export
     from cascadec.api.firmware import verify as verify
-    from cascadec.api.inspecting import inspect as inspect
-    from cascadec.api.training import train as train
-    from cascadec.api.training import train_pose as train_pose
-    from cascadec.detector import Angles as Angles
-    from cascadec.detector import Box as Box
-    from cascadec.detector import Detector as Detector
-    from cascadec.detector import load as load
-    from cascadec_trainer.errors import CascadecError as CascadecError
-    from cascadec_trainer.errors import CascadecWarning as CascadecWarning
+    from cascadec.api.inspect import inspect as inspect
+    from cascadec.api.train import train as train
+    from cascadec.api.train import train_pose as train_pose
+    from cascadec.detection.detector import Angles as Angles
+    from cascadec.detection.detector import Detector as Detector
+    from cascadec.detection.detector import load as load
+    from cascadec_core.errors import CascadecError as CascadecError
+    from cascadec_core.errors import CascadecWarning as CascadecWarning
+    from cascadec_core.reference.boxes import Box as Box
 
 _HOMES = {
-    "cascadec.api.converting": ("derive", "import_opencv"),
-    "cascadec.api.demonstrating": ("demo",),
-    "cascadec.api.detecting": ("detect",),
-    "cascadec.api.evaluating": ("evaluate",),
+    "cascadec.api.convert": ("derive", "import_opencv"),
+    "cascadec.api.demo": ("demo",),
+    "cascadec.api.detect": ("detect",),
+    "cascadec.api.evaluate": ("evaluate",),
     "cascadec.api.firmware": ("bench", "export", "verify"),
-    "cascadec.api.inspecting": ("inspect",),
-    "cascadec.api.training": ("train", "train_pose"),
-    "cascadec.detector": ("Angles", "Box", "Detector", "load"),
-    "cascadec_trainer.errors": ("CascadecError", "CascadecWarning"),
+    "cascadec.api.inspect": ("inspect",),
+    "cascadec.api.train": ("train", "train_pose"),
+    "cascadec.detection.detector": ("Angles", "Detector", "load"),
+    "cascadec_core.reference.boxes": ("Box",),
+    "cascadec_core.errors": ("CascadecError", "CascadecWarning"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

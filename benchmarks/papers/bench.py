@@ -13,12 +13,13 @@ from matplotlib.figure import Figure
 from msgspec import structs
 
 from cascadec_codegen.engine import Engine
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.search import EVERYTHING, Search
+from cascadec_core.steps import Chain
 from cascadec_trainer.datasets import Box, Dataset, Item, read_backgrounds, read_dataset
 from cascadec_trainer.evaluation import Curve, Found, evaluate
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.model.parts import Chain, Model
-from cascadec_trainer.recipe import Recipe
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.sampler import Sampler, Selection
 from cascadec_trainer.sampling.samples import Samples
 from cascadec_trainer.training.pipeline import Session, open_session
@@ -98,7 +99,7 @@ class Bench:
 def score(model: Model, images: Iterable[Grey], truth: Sequence[Sequence[Box]]) -> Curve:
     """By the generated C."""
     engine = Engine.from_model(model)
-    found = [[Found(*d[:5]) for d in engine.detect(image, Search(EVERYTHING))] for image in images]
+    found = [[Found.of(d) for d in engine.detect(image, Search(EVERYTHING))] for image in images]
     return evaluate(truth, found)
 
 

@@ -10,14 +10,14 @@ from bench import FALSE_POSITIVES, Bench, Stopwatch, score, table, windows
 from numpy.typing import NDArray
 from PIL import Image
 
+from cascadec_core.images import Grey
+from cascadec_core.model.file import load_model
+from cascadec_core.model.turning import with_rolls
+from cascadec_core.steps import Node
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.images import Grey
 from cascadec_trainer.learning.adaboost import boosted_stumps
 from cascadec_trainer.learning.stumps import prepare
-from cascadec_trainer.model.file import load_model
-from cascadec_trainer.model.parts import Node
-from cascadec_trainer.model.steering import with_rolls
-from cascadec_trainer.recipe import Recipe, Stages
+from cascadec_trainer.options.recipe import Recipe, Stages
 from cascadec_trainer.sampling.samples import outputs
 
 ROUNDS = 400

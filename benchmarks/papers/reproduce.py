@@ -8,8 +8,8 @@ from derivatives import roc, roll, rounds
 from imported import opencv
 from thesis import learners, merging, variety
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import write_atomically
+from cascadec_core.errors import CascadecError
+from cascadec_core.files import write_atomically
 
 ROOT = Path(__file__).resolve().parents[2]
 EXPERIMENTS = {run.__name__: run for run in (merging, variety, learners, rounds, roc, roll, opencv)}

@@ -9,11 +9,12 @@ import numpy as np
 from bench import FALSE_POSITIVES, Bench, Stopwatch, score, table, windows
 from msgspec import structs
 
+from cascadec_core.model.parts import Model
+from cascadec_core.model.truncation import node_depths, truncate
+from cascadec_core.steps import Node
 from cascadec_trainer.learning.learner import Contest, Learner
 from cascadec_trainer.learning.stumps import StumpCascade
-from cascadec_trainer.model.cropping import crop, node_depths
-from cascadec_trainer.model.parts import Model, Node
-from cascadec_trainer.recipe import Augmentation, Boosting, Recipe, Stages
+from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Stages
 from cascadec_trainer.sampling.samples import Samples, outputs
 from cascadec_trainer.training.defaults import choose_effort
 from cascadec_trainer.training.methods import choose_learner
@@ -63,9 +64,9 @@ def merging(bench: Bench) -> str:
     goal, rows, matched = min(recalls.values()), [], []
     for k, tree in trees.items():
         depth = max(node_depths(tree))
-        while depth > 16 and recall(crop(tree, depth - 16)) >= goal:
+        while depth > 16 and recall(truncate(tree, depth - 16)) >= goal:
             depth -= 16
-        matched.append(cost(crop(tree, depth)))
+        matched.append(cost(truncate(tree, depth)))
         name = _name(k) + (" (chosen)" if tree.chains == chosen.chains else "")
         forks = sorted({d for i, d in enumerate(node_depths(tree)) if i not in tree.leaves})
         ours = (f"{recalls[k]:.1%}", f"{cost(tree):.1f}", f"{matched[-1]:.1f} ({depth} nodes)")

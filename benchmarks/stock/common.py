@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import cascadec
+from cascadec_core.image_files import find_images
+from cascadec_core.images import Grey, read_grey
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Curve, Found, evaluate
-from cascadec_trainer.image_files import find_images
-from cascadec_trainer.images import Grey, read_grey
 
 MODELS = ["face-tiny", "face", "face-max"]
 
@@ -30,7 +30,8 @@ def frames(data: Path) -> list[Grey]:
 
 def finder(detector: cascadec.Detector) -> Finder:
     return lambda image: [
-        Found(*box[:5]) for box in detector.detect(image, threshold=-float("inf"))
+        Found(box.x, box.y, box.w, box.h, box.score)
+        for box in detector.detect(image, threshold=-float("inf"))
     ]
 
 

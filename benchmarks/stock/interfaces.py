@@ -10,9 +10,9 @@ import numpy as np
 from common import arguments, frames, print_table, seconds
 
 import cascadec
+from cascadec_core.image_files import find_images
+from cascadec_core.images import Grey
 from cascadec_trainer.datasets import read_dataset
-from cascadec_trainer.image_files import find_images
-from cascadec_trainer.images import Grey
 
 SHAPES = [(96, 96), (320, 240), (640, 480), (1280, 720), (1920, 1080)]
 

@@ -8,9 +8,9 @@ from common import Finder, arguments, curve, finder, frames, print_table, second
 from matplotlib.figure import Figure
 
 import cascadec
+from cascadec_core.images import Grey
 from cascadec_trainer.datasets import read_dataset
 from cascadec_trainer.evaluation import Found
-from cascadec_trainer.images import Grey
 
 TARGETS = ["cortex-m0", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55", "rv32imc", "aarch64"]
 POINTS = {"fddb": (14, 142), "mit_cmu": (65, 350)}  # false positives

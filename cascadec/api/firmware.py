@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from cascadec.detector import ModelLike, opened
-from cascadec.outputs import check_folder, optional_path
-from cascadec.quantities import Amount, Pair, byte_count, pair
-from cascadec.searching import Picture, make_search
+from cascadec.detection.detector import ModelLike, opened
+from cascadec.detection.inputs import Picture, make_search
+from cascadec.outputs.checks import check_folder, optional_path
+from cascadec.text.quantities import Amount, Pair, byte_count, pair
 from cascadec_codegen import exporting
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
-from cascadec_trainer.image_files import find_images
-from cascadec_trainer.images import Grey, as_grey
-from cascadec_trainer.model.reach import check_frame, check_sizes
+from cascadec_core.image_files import find_images
+from cascadec_core.images import Grey, as_grey
+from cascadec_core.model.reach import check_frame, check_sizes
 
 if TYPE_CHECKING:
     from cascadec_codegen.benchmarking import Bench

@@ -7,22 +7,22 @@ import warnings
 
 import click
 
-from cascadec.cli import converting, demo, detect, evaluate, firmware, inspect, training
+from cascadec.cli import convert, demo, detect, evaluate, firmware, inspect, train
 from cascadec.cli.shared import warn
-from cascadec_trainer.errors import CascadecError, CascadecWarning
+from cascadec_core.errors import CascadecError, CascadecWarning
 
 _COMMANDS = (
     demo.demo,
-    training.train,
-    training.train_pose,
+    train.train,
+    train.train_pose,
     detect.detect,
     evaluate.evaluate,
     firmware.export,
     firmware.verify,
     firmware.bench,
     inspect.inspect,
-    converting.import_opencv,
-    converting.derive,
+    convert.import_opencv,
+    convert.derive,
 )
 
 

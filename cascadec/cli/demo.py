@@ -3,7 +3,7 @@ import click
 import cascadec
 from cascadec.cli import shared
 from cascadec.cli.firmware import verdict
-from cascadec.text import columns
+from cascadec.text.terminal import columns
 
 
 @click.command()

@@ -9,7 +9,7 @@ import click
 
 import cascadec
 from cascadec.cli import shared
-from cascadec.text import counted
+from cascadec.text.terminal import counted
 
 
 @click.command()

@@ -7,10 +7,10 @@ import click
 
 import cascadec
 from cascadec.cli import shared
-from cascadec.text import columns, counted
+from cascadec.text.terminal import columns, counted
 
 if TYPE_CHECKING:
-    from cascadec.api.evaluating import Evaluation
+    from cascadec.api.evaluate import Evaluation
 
 
 @click.command("eval")

@@ -8,8 +8,8 @@ import click
 
 import cascadec
 from cascadec.cli import shared
-from cascadec.quantities import kibibytes
-from cascadec.text import columns, counted
+from cascadec.text.quantities import kibibytes
+from cascadec.text.terminal import columns, counted
 
 if TYPE_CHECKING:
     from cascadec_codegen.verification.verifying import Verified

@@ -8,12 +8,12 @@ import click
 
 import cascadec
 from cascadec.cli import shared
-from cascadec.quantities import kibibytes
-from cascadec.text import columns
-from cascadec_trainer.errors import CascadecError
+from cascadec.text.quantities import kibibytes
+from cascadec.text.terminal import columns
+from cascadec_core.errors import CascadecError
 
 if TYPE_CHECKING:
-    from cascadec.description import Description
+    from cascadec.inspection.description import Description
     from cascadec_trainer.datasets.summary import Note, Summary
 
 _MOST_LINES = 20  # of labels, and of problems
@@ -79,7 +79,7 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _model_lines(model: Description, source: str) -> Iterator[str]:
-    from cascadec.outline import HEADINGS, outline
+    from cascadec.inspection.outline import HEADINGS, outline
 
     facts = {
         "labels": ", ".join(model.labels),

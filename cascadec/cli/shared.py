@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cascadec.text import printable
+from cascadec.text.terminal import printable
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 

@@ -6,17 +6,17 @@ import jinja2
 import numpy as np
 from PIL import Image, ImageOps
 
-from cascadec.description import describe, generated_frames
-from cascadec.device import Device
-from cascadec.outline import HEADINGS, outline
-from cascadec.quantities import kibibytes
+from cascadec.inspection.description import describe, generated_frames
+from cascadec.inspection.device import Device
+from cascadec.inspection.outline import HEADINGS, outline
 from cascadec.report import crops, curve
-from cascadec.text import counted
+from cascadec.text.quantities import kibibytes
+from cascadec.text.terminal import counted
 from cascadec_codegen.benchmarking import Bench
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import write_atomically
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.parts import Model
+from cascadec_core.errors import CascadecError
+from cascadec_core.files import write_atomically
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import Model
 from cascadec_trainer.training.calibration import Validation
 from cascadec_trainer.training.missed_labels import MissedLabel
 

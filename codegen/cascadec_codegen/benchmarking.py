@@ -22,9 +22,9 @@ from cascadec_codegen.verification.probe import (
     load,
     run_jobs,
 )
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.detection import Search
-from cascadec_trainer.model.parts import Model
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.search import Search
 
 _TIMINGS = 5  # of each frame, of which the least is kept
 _PROFILED_FRAMES = 4  # the emulator's log is large

@@ -18,9 +18,9 @@ from cascadec_codegen.scratch import cache_root, scratch
 from cascadec_codegen.sources import API_CALL, RUNTIME, api_text
 from cascadec_codegen.targets import Target, find_compiler
 from cascadec_codegen.targets.tools import call, identity, on_windows
-from cascadec_trainer import limits
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import DRAFTS, write_atomically
+from cascadec_core import limits
+from cascadec_core.errors import CascadecError
+from cascadec_core.files import DRAFTS, write_atomically
 
 PREFIX = "cc"
 MOST_BYTES = 64 << 20
@@ -51,7 +51,7 @@ def cached_library(data: bytes, name: str, target: str, rebuild: bool = False) -
 def _compiled(data: bytes, name: str, target: Target, command: list[str]) -> Iterator[Path]:
     # Imported here, so that a hit waits for neither the planner nor Jinja.
     from cascadec_codegen.rendering import render
-    from cascadec_trainer.model.file import from_bytes
+    from cascadec_core.model.file import from_bytes
 
     files = render(from_bytes(data, name), prefix=PREFIX, target=target)
     with scratch(files | {"engine.c": _engine_source()}) as folder:
@@ -138,11 +138,10 @@ def _digest(data: bytes) -> str:
 @cache
 def _sources_digest() -> str:
     """Of every file of ours that the library's contents depend on."""
-    here, trainer = Path(__file__).parent, Path(limits.__file__).parent
+    here, core = Path(__file__).parent, Path(limits.__file__).parent
     files = [
         *(file for pattern in ("*.py", "plan/*.py", "templates/*") for file in here.glob(pattern)),
-        *(trainer / name for name in ("limits.py", "reference/program.py")),
-        *trainer.glob("model/*.py"),
+        *core.rglob("*.py"),
         *RUNTIME.glob("*/*.h"),
     ]
     digest = hashlib.sha256()

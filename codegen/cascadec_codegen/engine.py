@@ -21,12 +21,13 @@ from cascadec_codegen.requests import (
     with_packed_rows,
 )
 from cascadec_codegen.sources import API_CALL, api_text, check_prefix
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.detection import Detection, Findings, Search
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.model.room import most_boxes
-from cascadec_trainer.reference.formats import Format
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import to_bytes
+from cascadec_core.model.hit_buffer import most_boxes
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.formats import Format
+from cascadec_core.reference.search import Search, SearchResult
 
 
 @cache
@@ -77,7 +78,7 @@ class Engine:
 
     def find(
         self, image: NDArray[np.uint8], search: Search = Search(), format: Format = Format.GREY
-    ) -> Findings:
+    ) -> SearchResult:
         """A thread keeps its last call's memory, since a camera's frames are all alike."""
         image = with_packed_rows(image, format)
         request = (image.shape, format, search)
@@ -86,7 +87,7 @@ class Engine:
             call = _Call(self, image.shape[1], image.shape[0], format, search, 0, None, False)
         found = call.detections(call.run(self.calls["detect"], image))
         self._last.call = request, call
-        return Findings(found, bool(call.report.flags & Flags.HITS_FULL.value))
+        return SearchResult(found, bool(call.report.flags & Flags.HITS_FULL.value))
 
     def pose(
         self, image: NDArray[np.uint8], boxes: ArrayLike, format: Format = Format.GREY

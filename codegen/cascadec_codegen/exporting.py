@@ -10,10 +10,10 @@ from cascadec_codegen.footprint import Footprint, measure
 from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX, default_unroll, render
 from cascadec_codegen.scratch import scratch
-from cascadec_codegen.shortening import most_droppable, shorten
 from cascadec_codegen.targets import DEFAULT_BOARD, TARGETS, Target, find_compiler
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.parts import Model
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
+from cascadec_core.model.truncation import depth_of, truncate
 
 _NEEDS_COMPILER = "a budget is checked by compiling, and"
 
@@ -23,7 +23,7 @@ class Export:
     files: dict[str, str]  # by name
     model: Model  # what the C computes: the given model, unless nodes were dropped
     unroll: int  # the most trees of a root that have constant offsets
-    dropped_nodes: int  # from the end of each leaf's chain; if any, detections change
+    dropped_nodes: int  # from the end of the deepest cascade; if any, detections change
     footprint: Footprint | None  # None if no compiler could measure it
     target: str  # the one that the footprint is for
     why_unmeasured: str = ""  # if the footprint is missing, or is not that of the wanted target
@@ -86,7 +86,7 @@ def _within_flash(
     model: Model, machine: Target, frame: tuple[int, int], prefix: str, flash_budget: int
 ) -> Export:
     """Unrolling is given up first, since that changes no result."""
-    unroll = default_unroll(model, machine)
+    unroll, depth = default_unroll(model, machine), depth_of(model)
     try:
         find_compiler(machine)
     except CascadecError as error:
@@ -95,7 +95,7 @@ def _within_flash(
     @cache
     def attempt(sacrifice: int) -> tuple[Export, Footprint]:
         trees, dropped = max(unroll - sacrifice, 0), max(sacrifice - unroll, 0)
-        shorter = shorten(model, dropped)
+        shorter = truncate(model, depth - dropped)
         files = render(shorter, frame, prefix, machine, trees)
         footprint = _measured(files, prefix, machine, frame)
         return Export(files, shorter, trees, dropped, footprint, machine.name), footprint
@@ -103,7 +103,7 @@ def _within_flash(
     def fits(sacrifice: int) -> bool:
         return attempt(sacrifice)[1].flash_bytes <= flash_budget
 
-    most = unroll + most_droppable(model)
+    most = unroll + depth * 3 // 4  # with fewer nodes, a cascade accepts nearly anything
     if fits(0):
         chosen = 0
     elif fits(unroll):

@@ -11,9 +11,9 @@ from typing import Annotated
 import msgspec
 
 from cascadec_codegen.sources import check_prefix
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import read_small, replacing, write_atomically
-from cascadec_trainer.limits import MAX_SETTINGS_BYTES
+from cascadec_core.errors import CascadecError
+from cascadec_core.files import read_small, replacing, write_atomically
+from cascadec_core.limits import MAX_SETTINGS_BYTES
 
 SUFFIX = ".cascadec.json"
 _MOST_BYTES = 256 << 20
@@ -24,7 +24,7 @@ Digests = dict[str, list[str]]  # each file's SHA-256; the old one too while it 
 
 class Manifest(msgspec.Struct, frozen=True):
     prefix: str
-    dropped_nodes: Annotated[int, msgspec.Meta(ge=0)]  # as `shorten` takes it
+    dropped_nodes: Annotated[int, msgspec.Meta(ge=0)]  # from the end of the deepest cascade
     files: Digests
 
 

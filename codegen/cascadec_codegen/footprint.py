@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from cascadec_codegen.sources import API_CALL, api_text, with_prefix
 from cascadec_codegen.targets import Target, build_object, find_compiler, section_sizes
 from cascadec_codegen.targets.tools import call
-from cascadec_trainer.files import write_atomically
+from cascadec_core.files import write_atomically
 
 # Upper bounds on stack that the call graph does not show.
 _HELPER_STACK = 48  # libgcc's division and 64-bit arithmetic

@@ -14,11 +14,11 @@ from cascadec_codegen.plan.routines import RunContrast, RunSteer, RunVariance
 from cascadec_codegen.plan.whole import PATCH_AFTER, SLICE, Plan, make_plan
 from cascadec_codegen.sources import check_prefix, with_includes, with_prefix
 from cascadec_codegen.targets import Target
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.limits import MAX_SIDE
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.parts import Model
+from cascadec_core.errors import CascadecError
+from cascadec_core.limits import MAX_SIDE
+from cascadec_core.model import geometry
+from cascadec_core.model.file import to_bytes
+from cascadec_core.model.parts import Model
 
 DEFAULT_FRAME = (320, 240)
 DEFAULT_PREFIX = "detector"

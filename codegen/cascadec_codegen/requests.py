@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.limits import MAX_SIDE
-from cascadec_trainer.model.detection import Detection, Search
-from cascadec_trainer.reference.formats import Format
+from cascadec_core.errors import CascadecError
+from cascadec_core.limits import MAX_SIDE
+from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.formats import Format
+from cascadec_core.reference.search import Search
 
 _INT32 = (1 << 31) - 1
 _ERRORS = {

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import platformdirs
 
-from cascadec_trainer.files import write_atomically
+from cascadec_core.files import write_atomically
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import cascadec_runtime
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 
 RUNTIME = Path(cascadec_runtime.__file__).parent
 API_CALL = re.compile(r"\bcc_(\w+)\(")  # finds the names of the calls in `api_text`

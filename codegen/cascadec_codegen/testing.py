@@ -5,8 +5,8 @@ from pathlib import Path
 
 from cascadec_codegen.verification.probe import Source
 from cascadec_codegen.verification.verifying import Mismatch, Verified, verify
-from cascadec_trainer.model.file import load_model
-from cascadec_trainer.model.parts import Model
+from cascadec_core.model.file import load_model
+from cascadec_core.model.parts import Model
 
 
 def assert_export_matches(

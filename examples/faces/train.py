@@ -10,12 +10,12 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from cascadec_core.model.file import load_model, save_model
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
-from cascadec_trainer.model.file import load_model, save_model
-from cascadec_trainer.option_files import read_options
-from cascadec_trainer.pose.options import PoseRecipe
+from cascadec_trainer.options.pose import PoseRecipe
+from cascadec_trainer.options.reading import read_options
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.pose.training import train_pose
-from cascadec_trainer.recipe import Recipe
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.resources import Resources
 

@@ -7,13 +7,13 @@ import click
 import numpy as np
 from PIL import Image, ImageOps
 
-from cascadec.models import find_model
+from cascadec.stock.lookup import find_model
 from cascadec_codegen.exporting import export
 from cascadec_codegen.targets import TARGETS, build_firmware, run_firmware
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import read_rgb
-from cascadec_trainer.model.detection import Detection
-from cascadec_trainer.model.file import load_model
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import read_rgb
+from cascadec_core.model.file import load_model
+from cascadec_core.reference.boxes import Detection
 
 FRAME = (320, 240)
 BOARDS = [name for name, t in TARGETS.items() if t.board and t.ram_bytes >= 1 << 20]

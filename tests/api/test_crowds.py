@@ -11,11 +11,13 @@ from skimage import data
 import cascadec
 from cascadec import CascadecWarning, Detector
 from cascadec_codegen.verification.verifying import verify
-from cascadec_trainer.images import as_grey
-from cascadec_trainer.model import parts as p
-from cascadec_trainer.model.detection import Search
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.planes import build_planes
+from cascadec_core.images import as_grey
+from cascadec_core.model.parts import Branch, Grouping, Model
+from cascadec_core.model.window import Plane, Pyramid, Sweep, Window
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.search import Search
+from cascadec_core.steps import Node, Tree
 from support.commands import run
 from support.models import picture, stock_like, stump
 from support.programs import needs
@@ -26,14 +28,14 @@ ENGINES = pytest.mark.parametrize("engine", ["c", "reference"])
 
 def spots(side, labels=1):
     """Each bright pixel is a hit, of every label, with a box of this side."""
-    tree = p.Tree((((0, 1), (1, -1)),), (100,), (-1, 1))
-    return p.Model(
-        p.Pyramid((p.Plane(),)),
-        p.Window(16 * side, 16 * side, (64,), ((0, 0, 0), (0, 80, 0))),
-        (p.Sweep(0, 1, 0, 0),),
-        ((p.Node((tree,), 0),),),
-        tuple(p.Branch(0, label=label) for label in range(labels)),
-        p.Grouping(support=256),
+    tree = Tree((((0, 1), (1, -1)),), (100,), (-1, 1))
+    return Model(
+        Pyramid((Plane(),)),
+        Window(16 * side, 16 * side, (64,), ((0, 0, 0), (0, 80, 0))),
+        (Sweep(0, 1, 0, 0),),
+        ((Node((tree,), 0),),),
+        tuple(Branch(0, label=label) for label in range(labels)),
+        Grouping(support=256),
         labels=tuple(f"label {label}" for label in range(labels)),
     )
 

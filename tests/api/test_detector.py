@@ -7,11 +7,12 @@ import pytest
 from PIL import Image
 
 import cascadec
-from cascadec import CascadecError, Detector, models
-from cascadec.quantities import byte_count, pair, plain_count
-from cascadec_trainer.images import as_grey
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.threads import in_order
+from cascadec import CascadecError, Detector
+from cascadec.stock import lookup as models
+from cascadec.text.quantities import byte_count, pair, plain_count
+from cascadec_core.images import as_grey
+from cascadec_core.reference.detector import Reference
+from cascadec_core.threads import in_order
 from support.models import picture, stock_like
 
 GREY = picture(0)

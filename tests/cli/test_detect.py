@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from PIL import Image
 
 import cascadec
-from cascadec.pictures.boxes import draw_boxes
-from cascadec_trainer.model.file import save_model
+from cascadec.outputs.drawing import draw_boxes
+from cascadec_core.model.file import save_model
 from support.commands import refuse, run, succeed
 from support.models import picture, stock_like
 

@@ -107,6 +107,6 @@ def test_help_and_a_second_detect_import_nothing_slow():
 
 
 def test_the_demo_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("cascadec.api.demonstrating.find_spec", lambda name: None)
+    monkeypatch.setattr("cascadec.api.demo.find_spec", lambda name: None)
     assert "pip install" in refuse("demo")
     assert not Path("cascadec-demo").exists()

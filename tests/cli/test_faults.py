@@ -12,8 +12,8 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.parts import Contrast
+from cascadec_core.model.file import to_bytes
+from cascadec_core.steps import Contrast
 from support.commands import ended, spawn, start, succeed
 from support.models import picture, stump
 

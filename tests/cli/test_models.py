@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from PIL import Image
 
 import cascadec
-from cascadec.description import describe
-from cascadec.outline import outline
-from cascadec.pictures.model import draw_model
+from cascadec.inspection.description import describe
+from cascadec.inspection.diagram import draw_model
+from cascadec.inspection.outline import outline
 from cascadec_trainer.training.usage import measure_usage
 from support.commands import refuse, run, succeed
 from support.models import picture, stock_like

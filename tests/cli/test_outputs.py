@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import cascadec
-from cascadec.pictures.boxes import draw_boxes
+from cascadec.outputs.drawing import draw_boxes
 from support.commands import refuse, succeed
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import cascadec
-from cascadec.api import training
+from cascadec.api import train as training
 from cascadec_trainer.training.checkpoint import Checkpoint
 from cascadec_trainer.training.pipeline import Session
 from support.commands import refuse, run, succeed

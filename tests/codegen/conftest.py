@@ -2,7 +2,7 @@ import pytest
 
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.exporting import export
-from cascadec_trainer.reference.detector import Reference
+from cascadec_core.reference.detector import Reference
 from support.models import stock_like
 
 

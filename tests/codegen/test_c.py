@@ -8,7 +8,7 @@ from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import render
 from cascadec_codegen.scratch import scratch
 from cascadec_codegen.targets import build_object, find_target, section_sizes, undefined_symbols
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from support.models import stock_like, stump
 from support.programs import needs, run
 from support.random_models import random_model

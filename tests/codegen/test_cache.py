@@ -6,8 +6,8 @@ import pytest
 
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.targets import find_compiler, find_target
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.file import save_model
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import save_model
 from support.models import stump
 
 SCRIPT = """

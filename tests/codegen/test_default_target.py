@@ -6,11 +6,11 @@ import pytest
 from numpy._core._multiarray_umath import __cpu_features__
 
 import cascadec
-from cascadec.device import Device
+from cascadec.inspection.device import Device
 from cascadec_codegen.exporting import fit
 from cascadec_codegen.rendering import render
 from cascadec_codegen.targets import TARGETS
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from support.commands import refuse, succeed
 from support.models import stock_like, stump
 from support.programs import needs

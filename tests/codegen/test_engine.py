@@ -7,10 +7,10 @@ import pytest
 
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.requests import Flags
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.formats import Format, to_grey
+from cascadec_core.errors import CascadecError
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.formats import Format, to_grey
+from cascadec_core.reference.search import EVERYTHING, Search
 from support.models import picture, stock_like, stump
 
 ALL = Search(EVERYTHING)

@@ -14,10 +14,12 @@ from cascadec_codegen.engine import Engine
 from cascadec_codegen.targets import TARGETS
 from cascadec_codegen.verification.probe import Job
 from cascadec_codegen.verification.verifying import verify
-from cascadec_trainer.model import parts as p
-from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.model.validation import validate
-from cascadec_trainer.reference.detector import Reference
+from cascadec_core.model.parts import Grouping, PoseArray, PoseTrees
+from cascadec_core.model.validation import validate
+from cascadec_core.model.window import Sweep, Window
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.search import EVERYTHING, Search
+from cascadec_core.steps import Contrast, Move, Node, Steer, Variance
 from support.models import picture, stock_like, stump
 from support.programs import needs
 from support.random_models import random_model
@@ -71,8 +73,8 @@ def test_tables_that_nothing_reads_draw_no_warning():
 def test_the_quick_share_of_random_models_has_every_kind_of_part():
     models = [random_model(seed) for seed in range(20)]
     steps = {type(s) for m in models for b in m.branches for s in m.chains[b.chain]}
-    assert steps == {p.Node, p.Move, p.Contrast, p.Variance, p.Steer}
-    assert {type(m.pose.estimator) for m in models if m.pose} == {p.PoseArray, p.PoseTrees}
+    assert steps == {Node, Move, Contrast, Variance, Steer}
+    assert {type(m.pose.estimator) for m in models if m.pose} == {PoseArray, PoseTrees}
     planes = {plane for model in models for plane in model.pyramid.planes}
     assert {plane.kind for plane in planes} == {"pixels", "sums", "squares"}
     assert {plane.octave for plane in planes} == {0, 1, 2}
@@ -99,9 +101,9 @@ def test_long_tails_and_scores_past_16_bits(target):
     """These take the patch of cells, several vectors of trees, and a vector's saturated score."""
     model = stock_like(pose=False)
     (chain,) = model.chains
-    tail = [p.Node(node.trees, -150) for node in chain[8:]] * 5
+    tail = [Node(node.trees, -150) for node in chain[8:]] * 5
     lift = replace(chain[8].trees[0], leaves=(32000,) * 16)
-    steps = (*chain[:8], *tail[:-3], p.Node((lift, lift), 0), *tail[:11])
+    steps = (*chain[:8], *tail[:-3], Node((lift, lift), 0), *tail[:11])
     assert verify(replace(model, chains=(steps,)), [picture(3)], needs(target)).boxes > 10
 
 
@@ -124,9 +126,9 @@ def test_scores_round_the_final_threshold(engine):
 
 def test_the_highest_octaves_of_a_window_with_no_inset():
     """All 16 octaves are scanned, and their boxes' sides overflow 32 bits in grouping."""
-    window = p.Window(64, 64, (64, 1024), ((0, 16, 0), (0, -16, 0)), overhang=96)
-    sweeps = (p.Sweep(0, 2), p.Sweep(1, 3))
-    model = replace(stump(0), window=window, sweeps=sweeps, grouping=p.Grouping(256, 256, 64))
+    window = Window(64, 64, (64, 1024), ((0, 16, 0), (0, -16, 0)), overhang=96)
+    sweeps = (Sweep(0, 2), Sweep(1, 3))
+    model = replace(stump(0), window=window, sweeps=sweeps, grouping=Grouping(256, 256, 64))
     validate(model)
     assert verify(
         model, [picture(5, 9, 14)], flags=["-fsanitize=undefined", "-fno-sanitize-recover"]

@@ -12,7 +12,7 @@ from cascadec_codegen.rendering import render
 from cascadec_codegen.targets import find_target
 from cascadec_codegen.verification.probe import Job, Mode, build_probe, run_jobs
 from cascadec_codegen.verification.verifying import verify
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from support.models import picture, stock_like, stump
 from support.programs import needs
 

@@ -9,7 +9,7 @@ import pytest
 from cascadec_codegen.targets import find_compiler, find_target
 from cascadec_codegen.testing import assert_export_matches
 from cascadec_codegen.verification.verifying import Mismatch, verify
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from support.models import picture, stock_like
 from support.programs import needs
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Box, read_backgrounds, read_dataset
-from cascadec_trainer.errors import CascadecError
 from support.annotations import put, put_images, write_coco, write_csv, write_cvat, write_voc
 
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Box, Item, read_dataset
-from cascadec_trainer.errors import CascadecError
 from support import annotations as forms
 from support.annotations import WRITERS, put, put_images
 

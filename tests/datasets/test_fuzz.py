@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import read_backgrounds, read_dataset
-from cascadec_trainer.errors import CascadecError
 from support.annotations import WRITERS, put, write_vec
 
 EXAMPLES = int(os.environ.get("CASCADEC_FUZZ_EXAMPLES", "80"))

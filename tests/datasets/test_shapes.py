@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Box, read_dataset
-from cascadec_trainer.errors import CascadecError
 from support.annotations import put, put_images
 
 BOX = Box(140, 60, 20, 30, "nut")

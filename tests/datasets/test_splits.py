@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import read_dataset
-from cascadec_trainer.errors import CascadecError
 from support.annotations import WRITERS, put, put_images, write_coco, write_csv, write_voc
 from support.commands import succeed
 

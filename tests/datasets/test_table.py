@@ -1,7 +1,7 @@
 import pytest
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Box, read_dataset
-from cascadec_trainer.errors import CascadecError
 from support.annotations import put, put_images
 
 PLAIN = "image,x,y,w,h,yaw,group\nin/é.png,1.5,-2,30,40,,East\n"

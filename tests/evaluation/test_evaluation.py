@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.evaluation import FalseHit, Found, Framing, Outcome, Point, evaluate
 
 

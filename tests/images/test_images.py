@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.image_files import find_images
-from cascadec_trainer.images import as_grey, luma, read_grey, read_header, read_rgb
+from cascadec_core.errors import CascadecError
+from cascadec_core.image_files import find_images
+from cascadec_core.images import as_grey, luma, read_grey, read_header, read_rgb
 
 RAMP = np.arange(0, 240, 5, dtype=np.uint8).reshape(6, 8)
 COLOUR = np.random.default_rng(0).integers(0, 256, (300, 7, 3), np.uint8)

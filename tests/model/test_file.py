@@ -7,13 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model import parts as p
-from cascadec_trainer.model.detection import Search
-from cascadec_trainer.model.file import MAX_BYTES, from_bytes, load_model, save_model, to_bytes
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.grouping import group
-from cascadec_trainer.reference.planes import build_planes
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import MAX_BYTES, from_bytes, load_model, save_model, to_bytes
+from cascadec_core.model.parts import Branch
+from cascadec_core.model.window import Sweep
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.grouping import group
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.search import Search
+from cascadec_core.steps import Node, Tree
 from support.models import picture, stump
 from support.random_models import random_model
 from support.stretching import decoded, numbers_by_field, put
@@ -60,13 +62,13 @@ def test_a_bad_file_is_refused_with_its_cause(data, complaint):
 
 
 def with_tree(features, leaves=(-1, 1), copies=1):
-    return replace(stump(0), chains=((p.Node((p.Tree((features,), (0,), leaves),) * copies, 0),),))
+    return replace(stump(0), chains=((Node((Tree((features,), (0,), leaves),) * copies, 0),),))
 
 
 def with_roots(count, sizes):
     window = replace(stump(0).window, sizes=tuple(range(64, 64 + sizes)))
-    sweeps = tuple(p.Sweep(size, 1) for size in range(sizes))
-    return replace(stump(0), window=window, sweeps=sweeps, branches=(p.Branch(0),) * count)
+    sweeps = tuple(Sweep(size, 1) for size in range(sizes))
+    return replace(stump(0), window=window, sweeps=sweeps, branches=(Branch(0),) * count)
 
 
 @pytest.mark.parametrize(
@@ -76,9 +78,9 @@ def with_roots(count, sizes):
         (with_tree(((-1, 1),)), "cell -1"),
         (with_tree(((0, 1),), (1, 2, 3)), "not complete"),
         (with_tree(((0, 1),), (0, 32767), 200), "greatest sum"),
-        (replace(stump(0), branches=(p.Branch(0, parent=0),)), "parent"),
-        (replace(stump(0), branches=tuple(p.Branch(0, i - 1) for i in range(40))), "nesting"),
-        (replace(stump(0), sweeps=(p.Sweep(0, 0),)), "step"),
+        (replace(stump(0), branches=(Branch(0, parent=0),)), "parent"),
+        (replace(stump(0), branches=tuple(Branch(0, i - 1) for i in range(40))), "nesting"),
+        (replace(stump(0), sweeps=(Sweep(0, 0),)), "step"),
         (with_roots(205, sizes=5), "roots times sizes is 1025"),
     ],
 )

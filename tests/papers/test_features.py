@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from cascadec_core.model.parts import Branch, Model
+from cascadec_core.model.window import Window
+from cascadec_core.reference import window as w
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.program import flatten
+from cascadec_core.reference.pyramid import build_levels
+from cascadec_core.reference.scan import exits, start_windows
 from cascadec_trainer.features import jet
 from cascadec_trainer.features.haar import haar_family
-from cascadec_trainer.model.parts import Branch, Model, Window
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.program import flatten
-from cascadec_trainer.reference.pyramid import build_levels
-from cascadec_trainer.reference.scan import exits, start_windows
 from cascadec_trainer.sampling.samples import read_samples
 
 BOX = 24 * 16

@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from skimage import data
 
 from cascadec_codegen.verification.verifying import verify
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
+from cascadec_core.reference import window as w
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.program import flatten
+from cascadec_core.reference.scan import exits, start_windows
 from cascadec_trainer.importing.opencv import import_cascade
 from cascadec_trainer.importing.opencv_xml import MAX_BYTES
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.program import flatten
-from cascadec_trainer.reference.scan import exits, start_windows
 
 FOLDER = Path(cv2.data.haarcascades)
 ALT2 = FOLDER / "haarcascade_frontalface_alt2.xml"

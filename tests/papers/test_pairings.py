@@ -5,17 +5,17 @@ import pytest
 from msgspec.structs import replace
 
 from cascadec_codegen.verification.verifying import verify
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.cropping import crop, node_depths
-from cascadec_trainer.model.detection import Search
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.parts import Move, Steer, Variance
-from cascadec_trainer.model.steering import with_rolls
-from cascadec_trainer.recipe import Augmentation, Boosting, Recipe, Scan, Stages
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.scan import anchors
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import to_bytes
+from cascadec_core.model.truncation import node_depths, truncate
+from cascadec_core.model.turning import with_rolls
+from cascadec_core.reference import window as w
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.scan import anchors
+from cascadec_core.reference.search import Search
+from cascadec_core.steps import Move, Steer, Variance
+from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Scan, Stages
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.resources import Resources
@@ -136,10 +136,10 @@ def test_cropping_moves_the_operating_point(scenes):
     image = np.vstack([item.load() for item in scenes.items[:8]])
 
     def accepted(depth):
-        cropped = crop(model, depth)
+        cropped = truncate(model, depth)
         assert max(node_depths(cropped)) == depth
         hits = hits_in(cropped, image)
         return set(map(tuple, hits[:, [w.OCTAVE, w.SIZE, w.X, w.Y, w.BRANCH]].tolist()))
 
     assert accepted(1) > accepted(2) > accepted(3) > set()
-    assert crop(model, 3) == model
+    assert truncate(model, 3) == model

@@ -6,13 +6,14 @@ from itertools import combinations, islice
 import numpy as np
 import pytest
 
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import Plane, Pyramid, Window
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.learning import adaboost, direct
 from cascadec_trainer.learning.learner import Contest, Workshop
 from cascadec_trainer.learning.stumps import StumpCascade, keeping, prepare
-from cascadec_trainer.model.parts import Model, Plane, Pyramid, Window
+from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.sampling.samples import Samples, outputs
-from cascadec_trainer.workers import ALONE
 
 CELLS = 14  # which gives an odd number of pairs
 PAIRS = np.array(list(combinations(range(CELLS), 2)), np.int32)

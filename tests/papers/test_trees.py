@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Branch, Grouping, Model
+from cascadec_core.model.turning import with_rolls
+from cascadec_core.model.window import Plane, Pyramid, Sweep, Window
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.grouping import group
+from cascadec_core.reference.scan import start_windows
+from cascadec_core.reference.search import EVERYTHING, Search
+from cascadec_core.steps import Move, Node, Steer, Tree
 from cascadec_trainer.features.haar import integral_pyramid
 from cascadec_trainer.learning.merging import merge, similarity
-from cascadec_trainer.model import parts
-from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.model.parts import Branch, Grouping, Model, Move, Node, Steer, Tree
-from cascadec_trainer.model.steering import with_rolls
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.grouping import group
-from cascadec_trainer.reference.scan import start_windows
 
 LENGTH = 10
 
@@ -92,9 +93,9 @@ def brighter(cell, than):
 
 # Finds a bright spot with another 8 px above it.
 UPRIGHT = Model(
-    parts.Pyramid((parts.Plane(),)),
-    parts.Window(384, 384, (64,), ((0, 0, 0), (0, 0, -128), (0, 48, 48))),
-    (parts.Sweep(0, 1, 0, 0),),
+    Pyramid((Plane(),)),
+    Window(384, 384, (64,), ((0, 0, 0), (0, 0, -128), (0, 48, 48))),
+    (Sweep(0, 1, 0, 0),),
     ((brighter(0, 2),), (brighter(1, 2),)),
     (Branch(0), Branch(1, parent=0)),
 )

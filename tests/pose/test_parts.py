@@ -1,23 +1,23 @@
 from pathlib import Path
 
 import numpy as np
+import pose_baseline as baseline
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Pose, PoseTrees
+from cascadec_core.reference.boxes import Detection
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.detection import Detection
-from cascadec_trainer.model.parts import Pose, PoseTrees
-from cascadec_trainer.option_files import read_options
-from cascadec_trainer.pose import baseline
+from cascadec_trainer.options.pose import PoseRecipe
+from cascadec_trainer.options.reading import read_options
 from cascadec_trainer.pose.angles import box_angles, head_axes, turned
 from cascadec_trainer.pose.array import fit_map
 from cascadec_trainer.pose.evaluation import score_detections
 from cascadec_trainer.pose.examples import balancing
 from cascadec_trainer.pose.grid import fit_grid
-from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.sampling.augmentation import rotations
 from support.heads import disc_detector, heads
 

@@ -6,18 +6,18 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.attaching import attach_pose
+from cascadec_core.model.file import from_bytes, to_bytes
+from cascadec_core.reference.detector import Reference
+from cascadec_core.steps import Node
 from cascadec_trainer.datasets import Dataset
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model import parts
-from cascadec_trainer.model.file import from_bytes, to_bytes
+from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe, TreeOptions
 from cascadec_trainer.pose import array, regression
-from cascadec_trainer.pose.attaching import attach_pose
 from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.evaluation import evaluate_pose
-from cascadec_trainer.pose.options import ArrayOptions, PoseRecipe, TreeOptions
 from cascadec_trainer.pose.pictures import draw_errors, draw_response_map, response_map
 from cascadec_trainer.pose.training import train_pose
-from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.training.resources import Resources
 from support.heads import disc_detector, heads
 
@@ -176,7 +176,7 @@ def test_labels_that_cannot_be_learned_are_refused(angles, complaint):
 
 def test_a_detector_that_finds_nothing_and_a_low_memory_cap_are_refused():
     detector = disc_detector()
-    blind = replace(detector, chains=((parts.Node(detector.chains[0][0].trees, 9),),))
+    blind = replace(detector, chains=((Node(detector.chains[0][0].trees, 9),),))
     with pytest.raises(CascadecError, match="accepts almost none"):
         train_pose(TRAIN, replace(SMALL, missed=0), ALONE, blind)
     with pytest.raises(CascadecError, match="lower `samples`"):

@@ -9,7 +9,7 @@ from cascadec_codegen.exporting import export
 from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.projects.kinds import KINDS
 from cascadec_codegen.testing import assert_export_matches
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from support.models import stock_like, stump
 from support.programs import needs, run
 

@@ -10,8 +10,9 @@ from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.projects.self_test import make_self_test
 from cascadec_codegen.rendering import render
 from cascadec_codegen.targets import build_object, find_target, undefined_symbols
-from cascadec_trainer.model import parts as p
-from cascadec_trainer.reference.detector import Reference
+from cascadec_core.model.window import Window
+from cascadec_core.reference.detector import Reference
+from cascadec_core.steps import Node, Tree
 from support.models import picture, stock_like, stump
 from support.programs import needs, run
 
@@ -76,9 +77,9 @@ def test_the_detector_its_test_and_the_example_need_no_c_library(project, tmp_pa
 def test_the_picture_passes_a_cascade_that_rejects_ordinary_ones():
     cells = tuple((0, 16 * x, 16 * y) for y in range(-4, 4) for x in range(-4, 4))
     pairs = np.random.default_rng(0).permutation(64).reshape(32, 2).tolist()
-    trees = [p.Tree((((a, 1), (b, -1)),), (12,), (-1, 1)) for a, b in pairs]
-    chain = tuple(p.Node((tree,), index + 1) for index, tree in enumerate(trees))
-    model = replace(stump(0), window=p.Window(192, 192, (64,), cells), chains=(chain,))
+    trees = [Tree((((a, 1), (b, -1)),), (12,), (-1, 1)) for a, b in pairs]
+    chain = tuple(Node((tree,), index + 1) for index, tree in enumerate(trees))
+    model = replace(stump(0), window=Window(192, 192, (64,), cells), chains=(chain,))
     assert Reference(model).detect(picture(0, 240, 320)) == []
     scenes = make_self_test(model, FRAME).scenes
     assert all(scene.found for scene in scenes if scene.zoom == 0)

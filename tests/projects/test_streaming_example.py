@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 from PIL import Image
 
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.model.parts import Sweep
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.formats import Format, to_grey
+from cascadec_core.model.file import to_bytes
+from cascadec_core.model.window import Sweep
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.formats import Format, to_grey
 from support.models import picture, stock_like
 from support.programs import needs
 

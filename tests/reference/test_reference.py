@@ -6,17 +6,18 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from msgspec.structs import replace
 from scipy import ndimage
 
-from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.model.geometry import box_sides
-from cascadec_trainer.model.parts import Grouping, Node
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.grouping import best_hits, group
-from cascadec_trainer.reference.integral import integrate
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.pooling import pool
-from cascadec_trainer.reference.pyramid import blur
-from cascadec_trainer.reference.scan import anchors, exits, survivors
+from cascadec_core.model.geometry import box_sides
+from cascadec_core.model.parts import Grouping
+from cascadec_core.reference import window as w
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.grouping import best_hits, group
+from cascadec_core.reference.integral import integrate
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.pooling import pool
+from cascadec_core.reference.pyramid import blur
+from cascadec_core.reference.scan import anchors, exits, survivors
+from cascadec_core.reference.search import EVERYTHING, Search
+from cascadec_core.steps import Node
 from cascadec_trainer.sampling.samples import outputs, read_samples
 from support.models import picture, stock_like
 

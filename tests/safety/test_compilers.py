@@ -7,7 +7,7 @@ from cascadec_codegen.folder import write_folder
 from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import render
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
-from cascadec_trainer.reference.detector import Reference
+from cascadec_core.reference.detector import Reference
 from support.models import picture, stock_like
 from support.programs import run
 from support.random_models import random_model

@@ -6,7 +6,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from cascadec_codegen.verification.verifying import verify
-from cascadec_trainer.model.geometry import inset
+from cascadec_core.model.geometry import inset
 from support.models import picture
 from support.random_models import random_model
 from support.stretching import stretched

@@ -9,9 +9,9 @@ from PIL import Image
 from skimage import data
 
 import cascadec
-from cascadec_trainer.option_files import read_options
-from cascadec_trainer.pose.options import PoseRecipe
-from cascadec_trainer.recipe import Recipe
+from cascadec_trainer.options.pose import PoseRecipe
+from cascadec_trainer.options.reading import read_options
+from cascadec_trainer.options.recipe import Recipe
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STOCK = ["face-tiny", "face", "face-max"]

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from cascadec.cli import main
-from cascadec_trainer.model.file import save_model
+from cascadec_core.model.file import save_model
 from support.models import picture, stock_like
 
 QUICK = "nodes = 8\npositives = 1000\nnegatives = 1000\nsheets = 3\n"

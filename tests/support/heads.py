@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from cascadec_core.model.parts import Branch, Model
+from cascadec_core.model.window import Plane, Pyramid, Sweep, Window
+from cascadec_core.steps import Node, Tree
 from cascadec_trainer.datasets import Box, Dataset, Item
-from cascadec_trainer.model import parts
 
 
 def head(yaw, pitch, rng, side=32, canvas=64):
@@ -35,12 +37,12 @@ def disc_detector(unit=1):
     """
     ways = [(np.cos(a), np.sin(a)) for a in np.arange(8) * np.pi / 4]
     cells = [(0, round(r * unit * x), round(r * unit * y)) for x, y in ways for r in (160, 235)]
-    trees = tuple(parts.Tree((((2 * i, 1), (2 * i + 1, -1)),), (25,), (0, 1)) for i in range(8))
+    trees = tuple(Tree((((2 * i, 1), (2 * i + 1, -1)),), (25,), (0, 1)) for i in range(8))
     sizes = tuple(round(size / unit) for size in (64, 72, 81, 91, 102, 114, 128))
-    return parts.Model(
-        parts.Pyramid((parts.Plane(),)),
-        parts.Window(384 * unit, 384 * unit, sizes, tuple(cells), travel=4),
-        tuple(parts.Sweep(size, 2) for size in (1, 3, 5)),
-        ((parts.Node(trees, 8),),),
-        (parts.Branch(0),),
+    return Model(
+        Pyramid((Plane(),)),
+        Window(384 * unit, 384 * unit, sizes, tuple(cells), travel=4),
+        tuple(Sweep(size, 2) for size in (1, 3, 5)),
+        ((Node(trees, 8),),),
+        (Branch(0),),
     )

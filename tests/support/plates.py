@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
+from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.evaluation import Found, evaluate
-from cascadec_trainer.recipe import Boosting, Recipe
-from cascadec_trainer.reference.detector import Reference
+from cascadec_trainer.options.recipe import Boosting, Recipe
 
 QUICK = Recipe(
     nodes=14,
@@ -56,5 +56,5 @@ def pictures(arrays, crops=False):
 def at_default_threshold(model, data):
     """The recall, and the count of false hits."""
     reference = Reference(model)
-    found = [[Found(*d[:5]) for d in reference.detect(item.load())] for item in data.items]
+    found = [[Found.of(d) for d in reference.detect(item.load())] for item in data.items]
     return evaluate([item.boxes for item in data.items], found).at_threshold(model.threshold)

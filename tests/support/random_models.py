@@ -3,9 +3,11 @@
 import numpy as np
 from msgspec.structs import replace
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model import parts as p
-from cascadec_trainer.model.validation import MAX_SUM, MAX_THRESHOLD, validate
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Branch, Grouping, Model, Pose, PoseArray, PoseCell, PoseTrees
+from cascadec_core.model.validation import MAX_SUM, MAX_THRESHOLD, validate
+from cascadec_core.model.window import Plane, Pyramid, Sweep, Window
+from cascadec_core.steps import Contrast, Move, Node, Steer, Tree, Variance
 
 
 def random_model(seed):
@@ -46,15 +48,15 @@ class Drawer:
         integral = self.chance(0.35)
         if integral:
             blurs = self.between(0, passes)
-            planes += (p.Plane(0, blurs, "sums", self.chance(0.3)), p.Plane(0, blurs, "squares"))
+            planes += (Plane(0, blurs, "sums", self.chance(0.3)), Plane(0, blurs, "squares"))
         rolls = (0,) if integral else self.pick(((0,), (-20, 0, 15), (-180, -45, 0, 90)))
         width, height = self.between(100, 330), self.between(100, 330)
         self.lay_cells(planes, self.pick((40, 130, 200)))
         sizes = self.rising(40, self.pick((80, 130, 260)), self.between(1, 5))
         travel, overhang = self.pick((0, 1, 3, 9)), self.pick((0, 30, 96))
-        window = p.Window(width, height, sizes, tuple(self.cells), rolls, travel, overhang)
-        model = p.Model(
-            p.Pyramid(planes, self.pick((0, 0, 1, 3)), passes),
+        window = Window(width, height, sizes, tuple(self.cells), rolls, travel, overhang)
+        model = Model(
+            Pyramid(planes, self.pick((0, 0, 1, 3)), passes),
             window,
             grouping=self.grouping(),
             threshold=self.between(-40, 40),
@@ -71,7 +73,7 @@ class Drawer:
 
     def pixel_plane(self, passes):
         blurs = self.between(0, passes) if self.chance(0.5) else 0
-        return p.Plane(self.pick((0, 0, 1, 1, 2)), blurs, "pixels", self.chance(0.2))
+        return Plane(self.pick((0, 0, 1, 1, 2)), blurs, "pixels", self.chance(0.2))
 
     def lay_cells(self, planes, reach):
         """Cells on sums come in fours, the corners of a box. Any plane's may lie off centre."""
@@ -95,18 +97,18 @@ class Drawer:
     def sweep(self, sizes):
         first = self.pick((0, 0, 0, 1))
         last = self.pick((15, 15, first, first + 1))
-        return p.Sweep(self.between(0, len(sizes) - 1), self.pick((1, 2, 3, 4, 5, 8)), first, last)
+        return Sweep(self.between(0, len(sizes) - 1), self.pick((1, 2, 3, 4, 5, 8)), first, last)
 
     def branch(self, index, chains):
         chain, parent = self.between(0, len(chains) - 1), self.between(-1, index - 1)
         turn, bias = self.pick((0, 0, 1, -2)), self.between(-9, 9)
         label, view = self.between(0, 1), self.between(0, 2)
-        return p.Branch(chain, parent, self.chance(0.4), turn, label, view, bias)
+        return Branch(chain, parent, self.chance(0.4), turn, label, view, bias)
 
     def grouping(self):
         spread, support = self.pick((1, 60, 112, 256)), self.pick((0, 64, 256))
         voters, least = self.pick((1, 2, 8, 64)), self.pick((1, 1, 3))
-        return p.Grouping(spread, support, voters, self.chance(0.3), least)
+        return Grouping(spread, support, voters, self.chance(0.3), least)
 
     def chain(self):
         front = self.some(0, 5, lambda: self.node(pairs=True)) if self.whole else ()
@@ -122,27 +124,27 @@ class Drawer:
         threshold = self.between(-30, 4)
         if self.extreme and self.chance(0.2):
             threshold = self.pick((-MAX_SUM - 1, -MAX_SUM - 1, -40000, MAX_SUM + 1))
-        return p.Node(trees, threshold, self.chance(0.15))
+        return Node(trees, threshold, self.chance(0.15))
 
     def adjustment(self, rejects=True):
         if self.boxes and self.chance(0.5):
             sums, halves = len(self.planes) - 2, (self.between(1, 150), self.between(1, 150))
             squares = sums + 1 if self.chance(0.8) else None
-            return p.Variance(sums, squares, *halves, self.pick((0, 100, 600)) * rejects)
+            return Variance(sums, squares, *halves, self.pick((0, 100, 600)) * rejects)
         if self.whole and self.chance(0.5):
             return self.contrast()
         trees = self.trees(self.between(0, 3), 2, self.between(3, 4), 90, self.chance(0.6))
-        return p.Move(trees, self.pick((0, 0, 1, 2, 12)))
+        return Move(trees, self.pick((0, 0, 1, 2, 12)))
 
     def contrast(self):
         cells = [self.pick(self.pick(self.whole)) for _ in range(1 << self.between(1, 6))]
-        return p.Contrast(tuple(cells), self.pick((0, 40, 300, 4096)), self.pick((1, 64, 4096)))
+        return Contrast(tuple(cells), self.pick((0, 40, 300, 4096)), self.pick((1, 64, 4096)))
 
     def steer(self):
         def choice():
             return self.feature()[0], self.between(-2, 2)
 
-        return p.Steer(self.some(0, 3, choice), self.some(0, 3, choice))
+        return Steer(self.some(0, 3, choice), self.some(0, 3, choice))
 
     def pose(self):
         prepare = self.some(0, 3, lambda: self.adjustment(rejects=False))
@@ -151,20 +153,20 @@ class Drawer:
 
             def node():
                 trees = self.trees(self.between(1, 3), 1, 1, 9, pairs)
-                return p.Node(trees, self.between(-12, 2), self.chance(0.5))
+                return Node(trees, self.between(-12, 2), self.chance(0.5))
 
             def cell():
                 yaw, pitch = self.between(-12000, 12000), self.between(-12000, 12000)
-                return p.PoseCell(yaw, pitch, self.some(1, 5, node))
+                return PoseCell(yaw, pitch, self.some(1, 5, node))
 
-            estimator = p.PoseArray(self.some(1, 6, cell))
+            estimator = PoseArray(self.some(1, 6, cell))
         else:
             angles = self.between(2, 3)
             trees = self.trees(self.between(0, 5), 3, angles, 900, self.chance(0.6))
-            estimator = p.PoseTrees(trees)
+            estimator = PoseTrees(trees)
         gains = tuple(self.between(-900, 900) for _ in range(angles))
         offsets = tuple(self.between(-18000, 18000) // self.pick((1, 50)) for _ in range(angles))
-        return p.Pose(prepare, estimator, gains, offsets, self.chance(0.5))
+        return Pose(prepare, estimator, gains, offsets, self.chance(0.5))
 
     def trees(self, count, depth, outputs, most, pairs):
         draw = self.pair_tree if pairs and self.whole else self.general_tree
@@ -201,4 +203,4 @@ class Drawer:
         thresholds = tuple(number(scale, limits) for _, scale in tests)
         most = self.pick((most, most, 1)) if self.extreme else most
         leaves = [number(most, (127, 128, 32767)) for _ in range((len(tests) + 1) * outputs)]
-        return p.Tree(tuple(feature for feature, _ in tests), thresholds, tuple(leaves))
+        return Tree(tuple(feature for feature, _ in tests), thresholds, tuple(leaves))

@@ -5,9 +5,9 @@ from collections import defaultdict
 import msgspec
 import numpy as np
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.model.validation import validate
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
+from cascadec_core.model.validation import validate
 from support.random_models import random_model
 
 _BEYOND = 1 << 40  # past every limit

@@ -7,7 +7,7 @@ import pytest
 
 from cascadec_codegen.targets import TARGETS, build_firmware, is_available, profile, run_firmware
 from cascadec_codegen.targets.build import TIME_SHIFT
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 
 ECHO, SPIN, STACK, EXIT, TRAP, HANG, LOAD, STATICS, FREE_RAM, RECURSE = range(10)
 COUNTED = [name for name, target in TARGETS.items() if target.counts_instructions]

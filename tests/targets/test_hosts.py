@@ -11,13 +11,13 @@ import cascadec
 from cascadec_codegen import cache, host
 from cascadec_codegen.exporting import fit
 from cascadec_codegen.targets import TARGETS, find_compiler, tools
-from cascadec_trainer.model.file import to_bytes
+from cascadec_core.model.file import to_bytes
 from support.models import picture, stock_like, stump
 from support.programs import need, run
 
 FAILING = "echo 'xcrun: error: invalid active developer path' >&2; exit 1"
 KERNEL = """
-from cascadec_trainer.reference.kernel import kernel
+from cascadec_core.kernels import kernel
 
 @kernel
 def twice(x):

@@ -2,7 +2,7 @@ import pytest
 
 from cascadec_codegen import targets
 from cascadec_codegen.targets import TARGETS
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from support.programs import need
 
 

@@ -11,14 +11,14 @@ import pytest
 from distributed import Client, LocalCluster
 from msgspec.structs import replace
 
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.learning.boosting import SoftCascade
-from cascadec_trainer.pose.options import ArrayOptions, PoseRecipe
+from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe
+from cascadec_trainer.parallel.workers import Workers, start_workers
 from cascadec_trainer.pose.training import train_pose
 from cascadec_trainer.training.nodes import Stint
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.resources import Resources
-from cascadec_trainer.workers import Workers, start_workers
 from support.heads import heads
 from support.plates import QUICK, photos, plate
 
@@ -87,7 +87,7 @@ def test_pose_cells_are_learned_on_the_workers(address, monkeypatch):
 
 
 def test_a_worker_of_another_version_is_refused(address, monkeypatch):
-    monkeypatch.setattr("cascadec_trainer.cluster.code_digest", lambda: b"other")
+    monkeypatch.setattr("cascadec_trainer.parallel.cluster.code_digest", lambda: b"other")
     with pytest.raises(CascadecError, match="another version"):
         train(DATA, (), SWEEP, Resources(cluster=address))
 
@@ -98,7 +98,7 @@ def test_a_job_that_kills_every_worker_is_given_up(address):
 
 
 def test_a_scheduler_with_no_worker_or_that_goes_away_is_named(monkeypatch):
-    monkeypatch.setattr("cascadec_trainer.cluster.IDLE_SECONDS", 0.5)
+    monkeypatch.setattr("cascadec_trainer.parallel.cluster.IDLE_SECONDS", 0.5)
     with LocalCluster(n_workers=0, **LOOPBACK) as cluster:
 
         def closing():
@@ -113,7 +113,7 @@ def test_a_scheduler_with_no_worker_or_that_goes_away_is_named(monkeypatch):
 
 
 def test_a_silent_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr("cascadec_trainer.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("cascadec_trainer.parallel.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.option_files import read_options
-from cascadec_trainer.recipe import Recipe
+from cascadec_core.errors import CascadecError
+from cascadec_trainer.options.reading import read_options
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.training.pipeline import open_session
 from cascadec_trainer.training.resources import Resources
 from support.annotations import put

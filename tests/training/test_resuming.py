@@ -5,10 +5,10 @@ from dataclasses import replace as with_fields
 import pytest
 from msgspec.structs import replace
 
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import to_bytes
 from cascadec_trainer.learning.boosting import SoftCascade
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.recipe import Scan
+from cascadec_trainer.options.recipe import Scan
 from cascadec_trainer.training.checkpoint import discard_checkpoints
 from cascadec_trainer.training.nodes import Grown
 from cascadec_trainer.training.pipeline import open_session, train

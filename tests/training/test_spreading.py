@@ -9,16 +9,16 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Dataset, Item
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.memory import Memory
-from cascadec_trainer.recipe import Augmentation
-from cascadec_trainer.sampling import scenery
-from cascadec_trainer.sampling.painting import paint
+from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.parallel.memory import Memory
+from cascadec_trainer.parallel.workers import start_workers
+from cascadec_trainer.sampling import mining_sheets
+from cascadec_trainer.sampling.warping import paint
 from cascadec_trainer.training.chains import Grower
 from cascadec_trainer.training.pipeline import open_session, train
 from cascadec_trainer.training.resources import Resources
-from cascadec_trainer.workers import start_workers
 from support.heads import heads
 from support.plates import QUICK, clutter, photos, pictures
 
@@ -84,11 +84,11 @@ def test_a_large_scene_is_painted_from_only_the_part_that_shows(monkeypatch):
 
     def sheets(pool):
         rngs = map(np.random.default_rng, range(12))
-        return [scenery.packed_scenes(rng, pool, Augmentation()).sheet for rng in rngs]
+        return [mining_sheets.packed_scenes(rng, pool, Augmentation()).sheet for rng in rngs]
 
     with open_session(photos(2), [Dataset((large,), "images")], recipe, Resources()) as session:
         cut = sheets(session.sampler.scenes)
-        monkeypatch.setattr(scenery, "_LARGEST_WHOLE", math.inf)
+        monkeypatch.setattr(mining_sheets, "_LARGEST_WHOLE", math.inf)
         whole = sheets(session.sampler.scenes)
     for ours, theirs in zip(cut, whole, strict=True):
         assert np.mean(paint(ours) != paint(theirs)) < 1e-4  # by rounding

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import cascadec
+from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Dataset, Item
-from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.thresholds import Evidence, choose_threshold
 from support.plates import QUICK, at_default_threshold, clutter, photos, plate

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from PIL import Image
 
 from cascadec_codegen.verification.verifying import verify
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import to_bytes
+from cascadec_core.model.truncation import node_depths
+from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Dataset, Item, read_dataset
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.cropping import node_depths
-from cascadec_trainer.model.file import to_bytes
-from cascadec_trainer.reference.detector import Reference
 from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.pipeline import open_session, train
 from cascadec_trainer.training.resources import Resources

@@ -1,1 +1,1 @@
-"""The model, its Python reference, datasets, learning and evaluation."""
+"""From datasets to a model: sampling, features, learning, training, pose and evaluation."""

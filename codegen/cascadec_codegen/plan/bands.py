@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cascadec_codegen.plan.flow import Flow, Visit
-from cascadec_trainer.limits import MAX_SIDE
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import Model, Plane
+from cascadec_core.limits import MAX_SIDE
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import Plane
 
 KINDS = ("pixels", "sums", "squares")
 

@@ -4,20 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import (
-    Chain,
-    Contrast,
-    Feature,
-    Model,
-    Move,
-    Node,
-    PoseArray,
-    Steer,
-    Tree,
-    Variance,
-    Window,
-)
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Model, PoseArray
+from cascadec_core.model.window import Window
+from cascadec_core.steps import Chain, Contrast, Feature, Move, Node, Steer, Tree, Variance
 
 Range = tuple[int, int]  # both ends included
 

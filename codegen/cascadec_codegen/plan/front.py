@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from cascadec_codegen.plan.bands import Layout
 from cascadec_codegen.plan.pairs import PairTree, as_pairs, greatest_norm
-from cascadec_trainer.model.parts import Contrast, Model, Node
-from cascadec_trainer.model.validation import MAX_DEPTH
+from cascadec_core.model.parts import Model
+from cascadec_core.model.validation import MAX_DEPTH
+from cascadec_core.steps import Contrast, Node
 
 # Scores, norms and offsets fit the 16-bit lanes of the breadth-first form.
 MOST_SCORE = (1 << 15) - 2

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from cascadec_trainer.model.parts import Contrast, Model, Tree
-from cascadec_trainer.reference.program import GENERAL, pair_plane
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.program import GENERAL, pair_plane
+from cascadec_core.steps import Contrast, Tree
 
 MOST_DIFFERENCE = 255
 

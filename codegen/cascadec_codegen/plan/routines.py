@@ -6,19 +6,9 @@ from typing import NamedTuple
 
 from cascadec_codegen.plan.pairs import PairTree
 from cascadec_codegen.plan.runs import Kind, Run, Store
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import (
-    Chain,
-    Contrast,
-    Move,
-    Node,
-    Pose,
-    PoseArray,
-    Steer,
-    Step,
-    Tree,
-    Variance,
-)
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Pose, PoseArray
+from cascadec_core.steps import Chain, Contrast, Move, Node, Steer, Step, Tree, Variance
 
 
 class RunNodes(NamedTuple):

@@ -8,7 +8,8 @@ from cascadec_codegen.plan.bands import Layout
 from cascadec_codegen.plan.integers import narrowest
 from cascadec_codegen.plan.packing import Shape, pack
 from cascadec_codegen.plan.pairs import PairTree, as_pairs
-from cascadec_trainer.model.parts import Feature, Model, Node, Tree
+from cascadec_core.model.parts import Model
+from cascadec_core.steps import Feature, Node, Tree
 
 # "soft" nodes have one tree each and carry the score on, so a tree's record holds its threshold.
 Kind = Literal["soft", "nodes", "regress"]

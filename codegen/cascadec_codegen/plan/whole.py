@@ -13,9 +13,11 @@ from cascadec_codegen.plan.integers import narrowest
 from cascadec_codegen.plan.pairs import greatest_norm
 from cascadec_codegen.plan.routines import PoseRoutine, Routine, plan_chain, plan_pose
 from cascadec_codegen.plan.runs import Form, Store
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import PLAIN_NORM, Contrast, Model, Sweep, Variance
-from cascadec_trainer.model.room import Room, room_for_hits
+from cascadec_core.model import geometry
+from cascadec_core.model.hit_buffer import Room, room_for_hits
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import Sweep
+from cascadec_core.steps import PLAIN_NORM, Contrast, Variance
 
 SLICE = 96  # the most anchors that one cc_drain takes
 PATCH_AFTER = 16  # nodes; a window that passes so many tends to pass many more

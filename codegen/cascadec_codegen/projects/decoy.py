@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.verification.cases import ALL_BOXES, blotches
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.scan import anchors, exits
+from cascadec_core.images import Grey
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Model
+from cascadec_core.reference import window as w
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.scan import anchors, exits
 
 _LEAST_ROUNDS = 10  # so that the picture has a margin, and is still found when tinted or magnified
 _MOST_ROUNDS = 150

@@ -14,8 +14,8 @@ from cascadec_codegen.projects.self_test import make_self_test
 from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
 from cascadec_codegen.sources import with_prefix
 from cascadec_codegen.targets import Target
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.parts import Model
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
 
 
 def export_project(

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from cascadec_codegen.projects.decoy import find_decoy
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.detection import Detection
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.formats import Format, to_grey
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.formats import Format, to_grey
 
 ROOM = 3  # boxes that a scene checks of those found, and of those supplied for pose
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from cascadec_codegen.targets.build import TIME_SHIFT
 from cascadec_codegen.targets.table import Target
 from cascadec_codegen.targets.tools import call, find_emulator
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 
 TIMEOUT_S = 300.0
 

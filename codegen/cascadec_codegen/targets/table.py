@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
 
 KIB = 1 << 10
 MIB = 1 << 20

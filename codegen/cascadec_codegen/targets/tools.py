@@ -15,8 +15,8 @@ from pathlib import Path
 
 from cascadec_codegen.scratch import cache_root, scratch
 from cascadec_codegen.targets.table import Target, Tool
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import write_atomically
+from cascadec_core.errors import CascadecError
+from cascadec_core.files import write_atomically
 
 _MESSAGE_LINES = 20
 _HOST_COMPILERS = ("cc", "gcc", "clang")

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.verification.probe import Job, Mode
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.detection import EVERYTHING, Search
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.reference.formats import Format
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.formats import Format
+from cascadec_core.reference.search import EVERYTHING, Search
 
 ALL_BOXES = Search(threshold=EVERYTHING)
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from cascadec_codegen.plan.bands import KINDS
 from cascadec_codegen.requests import Flags, Result
 from cascadec_codegen.verification.probe import BandKey, Job, Patch, Trace
-from cascadec_trainer.model.geometry import octave_side
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.formats import to_grey
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.scan import anchors, exits
+from cascadec_core.model.geometry import octave_side
+from cascadec_core.reference import window as w
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.formats import to_grey
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.scan import anchors, exits
 
 # In the order of cc_trace_exit. The first five name an exit.
 _EXIT_FIELDS = {

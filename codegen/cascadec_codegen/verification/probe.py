@@ -19,11 +19,12 @@ from cascadec_codegen.requests import (
 )
 from cascadec_codegen.sources import RUNTIME, with_prefix
 from cascadec_codegen.targets import Target, build_firmware, run_firmware
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.files import write_atomically
-from cascadec_trainer.images import as_grey, read_grey
-from cascadec_trainer.model.detection import Detection, Search
-from cascadec_trainer.reference.formats import Format
+from cascadec_core.errors import CascadecError
+from cascadec_core.files import write_atomically
+from cascadec_core.images import as_grey, read_grey
+from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.formats import Format
+from cascadec_core.reference.search import Search
 
 _ROW, _EXIT, _DIGEST, _RESULT = range(1, 5)
 _NO_MEMORY = -100

@@ -12,7 +12,6 @@ from cascadec_codegen.host import tuned_target
 from cascadec_codegen.rendering import DEFAULT_PREFIX, render
 from cascadec_codegen.requests import Result
 from cascadec_codegen.scratch import scratch
-from cascadec_codegen.shortening import shorten
 from cascadec_codegen.targets import Target, find_compiler, find_emulator
 from cascadec_codegen.verification.cases import ALL_BOXES, hard_jobs, some_boxes
 from cascadec_codegen.verification.comparing import Expected
@@ -27,10 +26,11 @@ from cascadec_codegen.verification.probe import (
     load,
     run_jobs,
 )
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.threads import in_order
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
+from cascadec_core.model.truncation import depth_of, truncate
+from cascadec_core.reference.detector import Reference
+from cascadec_core.threads import in_order
 
 _LITTLE_RAM = 64 << 10
 
@@ -77,7 +77,8 @@ def verify(
         files = render(model, prefix=name, target=machine)
     else:
         manifest = find_manifest(folder, prefix)
-        model, name, files = shorten(model, manifest.dropped_nodes), manifest.prefix, {}
+        model = truncate(model, depth_of(model) - manifest.dropped_nodes)
+        name, files = manifest.prefix, {}
         _check_default_threshold(model, folder / f"{name}.h")
     jobs = chain(
         hard_jobs(model, machine.ram_bytes < _LITTLE_RAM) if hard else (),

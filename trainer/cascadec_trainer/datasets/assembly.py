@@ -7,12 +7,12 @@ from dataclasses import replace
 from operator import attrgetter, mul
 from pathlib import Path
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import Header, read_header
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import Findings, Malformed, Mention, in_all, quoted, snap
 from cascadec_trainer.datasets.records import Box, Item, Problem
 from cascadec_trainer.datasets.splits import Splits
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import Header, read_header
 
 Reader = Callable[[Path, Locator], Findings]
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import read_header
 from cascadec_trainer.datasets.records import Box, Item, Problem
 from cascadec_trainer.datasets.splits import split_named
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import read_header
 
 _NOT_OBJECTS = {"neg", "negative", "negatives", "bg", "background", "backgrounds"}
 _MASKS = re.compile(r"(.*[ _-]|ped)?masks|annotations?|labels|segmentation(class|object)", re.I)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from cascadec_core.image_files import is_image_name
 from cascadec_trainer.datasets.assembly import Reader
 from cascadec_trainer.datasets.coco import read_coco
 from cascadec_trainer.datasets.cvat import read_cvat
@@ -20,7 +21,6 @@ from cascadec_trainer.datasets.via import read_via
 from cascadec_trainer.datasets.voc import read_voc
 from cascadec_trainer.datasets.yolo import YoloReader
 from cascadec_trainer.datasets.yolo_settings import NAME_LISTS, Classes
-from cascadec_trainer.image_files import is_image_name
 
 KNOWN_FORMS = (
     "COCO, Pascal VOC, YOLO, CVAT, Label Studio, labelme, VIA, Edge Impulse, KITTI, "

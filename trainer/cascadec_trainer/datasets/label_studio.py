@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from cascadec_core.image_files import is_image_name
 from cascadec_trainer.datasets.json_parts import convert, decode, numbered
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
@@ -23,7 +24,6 @@ from cascadec_trainer.datasets.shapes import (
     around_points,
     around_rectangle,
 )
-from cascadec_trainer.image_files import is_image_name
 
 Fields = dict[str, Any]
 

@@ -9,9 +9,9 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+from cascadec_core.image_files import files_under, image_names
 from cascadec_trainer.datasets.parsing import Malformed, quoted
 from cascadec_trainer.datasets.splits import split_named
-from cascadec_trainer.image_files import files_under, image_names
 
 ANNOTATION_FOLDERS = ("annotations", "annotation", "labels", "label", "xmls", "ann", "labeltxt")
 IMAGE_FOLDERS = ("images", "jpegimages", "imgs", "img", "image")

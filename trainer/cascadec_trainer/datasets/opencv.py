@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.image_files import is_image_name
 from cascadec_trainer.datasets.crops import whole
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
@@ -22,7 +23,6 @@ from cascadec_trainer.datasets.parsing import (
     sized_box,
 )
 from cascadec_trainer.datasets.records import Item
-from cascadec_trainer.image_files import is_image_name
 
 _VEC_HEADER = struct.Struct("<ii4x")  # samples, and pixels in each
 _SHAPE_SAMPLES = 500  # that vote on the width of a .vec's samples

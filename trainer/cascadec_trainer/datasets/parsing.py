@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
 from cascadec_trainer.datasets.records import Box, Problem
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
 
 Row = TypeVar("Row")
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.image_files import by_folder, is_readable_name
 from cascadec_trainer.datasets.assembly import assemble
 from cascadec_trainer.datasets.crops import read_crops
 from cascadec_trainer.datasets.forms import FOREIGN, KNOWN_FORMS, readers
@@ -20,8 +22,6 @@ from cascadec_trainer.datasets.surveying import (
     survey,
     unread_annotations,
 )
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.image_files import by_folder, is_readable_name
 
 
 def read_dataset(path: str | Path, *, strict: bool = True) -> Dataset:

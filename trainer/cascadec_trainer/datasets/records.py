@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from cascadec_trainer.images import Grey, read_grey
+from cascadec_core.images import Grey, read_grey
 
 Split = Literal["train", "val", "test"]
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.marks import write_png
 from cascadec_trainer.datasets.records import Box, Dataset, Item
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.marks import write_png
 
 _TILE = 128  # pixels a side
 _CAPTION = 28  # pixels below a tile, for two lines

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cascadec_core.image_files import by_folder
 from cascadec_trainer.datasets.records import Item, Split
-from cascadec_trainer.image_files import by_folder
 
 _WORDS = dict.fromkeys(("train", "training"), "train") | {"trainval": "trainval"}
 _WORDS |= dict.fromkeys(("val", "valid", "validate", "validation"), "val")

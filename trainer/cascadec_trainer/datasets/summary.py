@@ -8,10 +8,10 @@ from typing import get_args
 import msgspec
 import numpy as np
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets.crops import unreadable
 from cascadec_trainer.datasets.reading import read_dataset
 from cascadec_trainer.datasets.records import Dataset, Item, Problem, Split
-from cascadec_trainer.errors import CascadecError
 
 _PERCENTILES = (0, 5, 50, 95, 100)
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.image_files import files_under, images_among, is_image_name
 from cascadec_trainer.datasets.assembly import assemble
 from cascadec_trainer.datasets.forms import (
     BY_SUFFIX,
@@ -29,8 +31,6 @@ from cascadec_trainer.datasets.yolo_settings import (
     read_settings,
     settings_in,
 )
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.image_files import files_under, images_among, is_image_name
 
 _SIDECARS = (".txt", ".json", ".xml", ".csv", ".yaml", ".yml", ".npy", ".pkl")
 _NAME_EDGE = re.compile(r'[/\\",;\t\n<>]| (?=\d)')

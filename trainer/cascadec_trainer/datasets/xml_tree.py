@@ -6,8 +6,8 @@ from xml.sax import ContentHandler, SAXParseException, xmlreader
 
 from defusedxml import DefusedXmlException, sax
 
+from cascadec_core.limits import MAX_NESTING
 from cascadec_trainer.datasets.parsing import Malformed, read_bytes
-from cascadec_trainer.limits import MAX_NESTING
 
 
 @dataclass(slots=True)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import read_header
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
     Findings,
@@ -16,8 +18,6 @@ from cascadec_trainer.datasets.parsing import (
     sized_box,
 )
 from cascadec_trainer.datasets.yolo_settings import Classes, nearest_classes
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import read_header
 
 _MOST_SHARE = 2  # a box may pass the image's edge, but larger numbers are surely pixels
 _FEWEST_DECIMALS = 4  # a shorter number, such as 0.25, is exact

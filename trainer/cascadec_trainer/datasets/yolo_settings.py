@@ -10,10 +10,10 @@ from typing import Any
 
 import yaml
 
+from cascadec_core.limits import MAX_NESTING, MAX_YAML_BYTES
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import Malformed, number, read_head, read_text
 from cascadec_trainer.datasets.splits import split_named
-from cascadec_trainer.limits import MAX_NESTING, MAX_YAML_BYTES
 
 NAME_LISTS = ("classes.txt", "_classes.txt", "obj.names", "classes.names", "_darknet.labels")
 SETTINGS = (".yaml", ".yml")

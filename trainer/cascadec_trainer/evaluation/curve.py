@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.evaluation.framing import Framing
+from cascadec_trainer.evaluation.alignment import Framing
 
 _TABLE_RATES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # false positives an image
 

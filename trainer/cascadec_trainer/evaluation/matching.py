@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.reference.boxes import Detection
 from cascadec_trainer.datasets.records import Box
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.evaluation.curve import Curve, FalseHit, Outcome
-from cascadec_trainer.evaluation.framing import (
+from cascadec_trainer.evaluation.alignment import (
     Framing,
     Squares,
     as_squares,
@@ -17,6 +17,7 @@ from cascadec_trainer.evaluation.framing import (
     reframed,
     typical_framing,
 )
+from cascadec_trainer.evaluation.curve import Curve, FalseHit, Outcome
 
 _HIT = 0.5  # the least intersection over union that finds an object
 _NEAR = 0.25  # pairs that overlap by more than this show the detector's framing
@@ -31,6 +32,10 @@ class Found:
     h: float
     score: float
     label: str = ""
+
+    @classmethod
+    def of(cls, detection: Detection, label: str = "") -> "Found":
+        return cls(*detection.rectangle, detection.score, label)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.model.parts import Cell, Contrast, Feature, Pyramid, Steer, Variance
+from cascadec_core.model.window import Cell, Pyramid
+from cascadec_core.steps import Contrast, Feature, Steer, Variance
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.model.window import SUBUNITS, Cell, Plane, Pyramid
+from cascadec_core.steps import Variance
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.model.parts import SUBUNITS, Cell, Plane, Pyramid, Variance
 
 # Each rectangle's weight, [row][column]. The middle one of three counts double, so that no feature
 # answers to plain brightness.

@@ -13,8 +13,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.model.window import SUBUNITS, Cell, Plane, Pyramid
+from cascadec_core.steps import Feature, Steer
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.model.parts import SUBUNITS, Cell, Feature, Plane, Pyramid, Steer
 
 Stencil = NDArray[np.float64]  # [y, x]
 Indices = NDArray[np.int64]

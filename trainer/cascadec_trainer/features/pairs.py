@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cascadec_core.model.window import Cell, Plane, Pyramid
+from cascadec_core.steps import Contrast
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.model.parts import Cell, Contrast, Plane, Pyramid
 
 _LADDER = np.array([-52, -32, -20, -12, -7, -3, -1, 0, 2, 4, 8, 13, 21, 33, 53], np.int32)
 _APART = (2.88, 4.2)  # how many cells a pair may span on each plane; wider ones help less

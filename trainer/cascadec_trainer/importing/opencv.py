@@ -5,25 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Branch, Grouping, Model
+from cascadec_core.model.validation import MAX_DEPTH, MAX_SUM, MAX_THRESHOLD, validate
+from cascadec_core.model.window import SUBUNITS, UNIT_SIZE, Cell, Sweep, Window
+from cascadec_core.steps import Feature, Node, Tree, Variance
 from cascadec_trainer.datasets.parsing import Malformed
-from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.features.haar import integral_pyramid
 from cascadec_trainer.importing.opencv_xml import Cascade, Rectangle, Stage, Weak, read_cascade
-from cascadec_trainer.model.parts import (
-    SUBUNITS,
-    UNIT_SIZE,
-    Branch,
-    Cell,
-    Feature,
-    Grouping,
-    Model,
-    Node,
-    Sweep,
-    Tree,
-    Variance,
-    Window,
-)
-from cascadec_trainer.model.validation import MAX_DEPTH, MAX_SUM, MAX_THRESHOLD, validate
 
 MAX_TESTS = 100_000  # once the trees are complete; OpenCV's own largest has 8,468
 

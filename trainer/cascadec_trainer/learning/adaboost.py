@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.kernels import kernel
+from cascadec_core.steps import Tree
 from cascadec_trainer.learning.binning import BINS
 from cascadec_trainer.learning.stumps import Audition
-from cascadec_trainer.model.parts import Tree
-from cascadec_trainer.reference.kernel import kernel
 
 BITS = 4  # hold a bin
 VOTE_UNIT = 32  # a vote is this many times the log odds that its stump is right

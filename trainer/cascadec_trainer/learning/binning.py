@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.kernels import kernel
+from cascadec_core.steps import PLAIN_NORM
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.model.parts import PLAIN_NORM
-from cascadec_trainer.reference.kernel import kernel
 from cascadec_trainer.sampling.samples import Samples
 
 BINS = 16

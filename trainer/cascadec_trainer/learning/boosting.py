@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.steps import Node, Tree
 from cascadec_trainer.learning.learner import Contest, Learned, Workshop
 from cascadec_trainer.learning.trees import Lesson, grow_tree
-from cascadec_trainer.model.parts import Node, Tree
 from cascadec_trainer.sampling.sampler import resample
 from cascadec_trainer.sampling.samples import Ints, Samples, leaves_reached
 

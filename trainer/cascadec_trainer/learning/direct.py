@@ -13,10 +13,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.kernels import inline_kernel, kernel, widen
+from cascadec_core.steps import Tree
 from cascadec_trainer.learning.binning import BINS
 from cascadec_trainer.learning.stumps import Audition
-from cascadec_trainer.model.parts import Tree
-from cascadec_trainer.reference.kernel import inline_kernel, kernel, widen
 
 Words = NDArray[np.uint64]
 Floats = NDArray[np.float64]

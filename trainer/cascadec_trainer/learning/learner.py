@@ -5,10 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
+from cascadec_core.model.parts import Model
+from cascadec_core.steps import Node
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.model.parts import Model, Node
+from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling.samples import Ints, Samples
-from cascadec_trainer.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.steps import Move, Tree
 from cascadec_trainer.learning.learner import Workshop
 from cascadec_trainer.learning.trees import Lesson, grow_tree
-from cascadec_trainer.model.parts import Move, Tree
 from cascadec_trainer.sampling.samples import Samples, leaves_reached
 
 Floats = NDArray[np.floating]

@@ -9,10 +9,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.steps import Node, Tree
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.learning.binning import bin_features
 from cascadec_trainer.learning.learner import Contest, Learned, Workshop
-from cascadec_trainer.model.parts import Node, Tree
 from cascadec_trainer.sampling.samples import Ints, Samples, joined, outputs
 
 T = TypeVar("T")

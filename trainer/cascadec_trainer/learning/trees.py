@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.kernels import inline_kernel, kernel
+from cascadec_core.steps import Tree
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.learning.binning import BINS, bin_features
-from cascadec_trainer.model.parts import Tree
-from cascadec_trainer.reference.kernel import inline_kernel, kernel
+from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling.samples import Samples, joined
-from cascadec_trainer.workers import Workers
 
 Floats = NDArray[np.float32]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.model.parts import MIRRORED_SIGNS
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.model.parts import MIRRORED_SIGNS
 
 Angles = NDArray[np.float64]  # [object, (yaw, pitch, roll)] in degrees, NaN where unknown
 

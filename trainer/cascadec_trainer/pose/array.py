@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import PER_DEGREE, Pose, PoseArray, PoseCell
+from cascadec_core.model.validation import MAX_ANGLE
+from cascadec_core.reference import window as w
+from cascadec_core.reference.pose import flatten_pose, raw_outputs
+from cascadec_core.steps import Node, Tree
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.learning.learner import Contest, Workshop
-from cascadec_trainer.model.parts import PER_DEGREE, Node, Pose, PoseArray, PoseCell, Tree
-from cascadec_trainer.model.validation import MAX_ANGLE
+from cascadec_trainer.options.pose import ArrayOptions
+from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.pose.angles import Angles
 from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.grid import Grid, Places
-from cascadec_trainer.pose.options import ArrayOptions
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.pose import flatten_pose, raw_outputs
 from cascadec_trainer.sampling.samples import Samples, as_frame, joined
-from cascadec_trainer.workers import ALONE
 
 MOST_DEGREES = 120  # of a cell's pose
 

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 
 from cascadec_trainer.learning.learner import Workshop
+from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.pose.examples import Examples, Prepare
-from cascadec_trainer.progress import Progress
 from cascadec_trainer.training.checkpoint import Checkpoint
 
 T = TypeVar("T")

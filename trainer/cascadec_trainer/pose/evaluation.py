@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import AXES, PER_DEGREE, Model
+from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Item
-from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.evaluation import Found, evaluate
-from cascadec_trainer.evaluation.framing import as_squares, overlap
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.detection import Detection
-from cascadec_trainer.model.parts import AXES, PER_DEGREE, Model
+from cascadec_trainer.evaluation.alignment import as_squares, overlap
+from cascadec_trainer.parallel.workers import ALONE, Workers
 from cascadec_trainer.pose.angles import Angles, box_angles
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.workers import ALONE, Workers
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,7 @@ def score_detections(
     """For detections already made, one entry an image. They are matched as `evaluate` does."""
     several = len(model.labels) > 1
     found = [
-        [Found(*d[:5], model.labels[d.label] if several else "") for d in some]
-        for some in detections
+        [Found.of(d, model.labels[d.label] if several else "") for d in some] for some in detections
     ]
     boxes, estimates = [], []
     for outcome in evaluate(truth, found).outcomes:
@@ -116,7 +115,9 @@ def score_detections(
 
 
 def _nearest(box: Box, detections: list[Detection]) -> tuple[float, ...]:
-    squares = as_squares(np.array([(box.x, box.y, box.w, box.h), *(d[:4] for d in detections)]))
+    squares = as_squares(
+        np.array([(box.x, box.y, box.w, box.h), *(d.rectangle for d in detections)])
+    )
     best = detections[int(overlap(squares[:1], squares[1:]).argmax())]
     return best.yaw, best.pitch, best.roll
 

@@ -8,23 +8,24 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from cascadec_trainer.model.parts import AXES, Contrast, Model, Move, Pose, PoseTrees
+from cascadec_core.model.parts import AXES, Model, Pose, PoseTrees
+from cascadec_core.reference import window as w
+from cascadec_core.reference.planes import Planes, build_planes
+from cascadec_core.reference.pose import PoseProgram, flatten_pose, prepared
+from cascadec_core.reference.program import Program, flatten
+from cascadec_core.reference.scan import exits
+from cascadec_core.reference.window import States
+from cascadec_core.steps import Contrast, Move
+from cascadec_trainer.options.pose import PoseRecipe
+from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.pose.angles import Angles, flipped, turned
-from cascadec_trainer.pose.options import PoseRecipe
-from cascadec_trainer.recipe import Augmentation
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.planes import Planes, build_planes
-from cascadec_trainer.reference.pose import PoseProgram, flatten_pose, prepared
-from cascadec_trainer.reference.program import Program, flatten
-from cascadec_trainer.reference.scan import exits
-from cascadec_trainer.reference.window import States
 from cascadec_trainer.sampling import positives
 from cascadec_trainer.sampling.corpus import Corpus
-from cascadec_trainer.sampling.painting import paint
+from cascadec_trainer.sampling.mining_sheets import ScenePool
 from cascadec_trainer.sampling.sampler import resample
 from cascadec_trainer.sampling.samples import Samples, joined
-from cascadec_trainer.sampling.scenery import ScenePool
-from cascadec_trainer.workers import Workers
+from cascadec_trainer.sampling.warping import paint
 
 Prepare = tuple[Move | Contrast, ...]
 

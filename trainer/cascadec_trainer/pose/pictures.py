@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.marks import write_figure
+from cascadec_core.model.parts import PER_DEGREE, Model, PoseArray
+from cascadec_core.reference import pose
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.program import flatten
 from cascadec_trainer.datasets import Item
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.marks import write_figure
-from cascadec_trainer.model.parts import PER_DEGREE, Model, PoseArray
 from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.pose.evaluation import PoseErrors, pixel_boxes, posed_boxes
 from cascadec_trainer.pose.grid import Grid
-from cascadec_trainer.reference import pose
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.program import flatten
 
 _DPI = 90
 

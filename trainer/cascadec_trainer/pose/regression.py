@@ -5,11 +5,12 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.kernels import kernel
+from cascadec_core.model.parts import PER_DEGREE, Pose, PoseTrees
+from cascadec_core.steps import Tree
 from cascadec_trainer.learning.regression import Regression, boost_regression
-from cascadec_trainer.model.parts import PER_DEGREE, Pose, PoseTrees, Tree
+from cascadec_trainer.options.pose import TreeOptions
 from cascadec_trainer.pose.course import Course
-from cascadec_trainer.pose.options import TreeOptions
-from cascadec_trainer.reference.kernel import kernel
 from cascadec_trainer.sampling.samples import leaves_reached, outputs
 
 _STEPS = 8  # of a leaf, in a degree

@@ -6,29 +6,29 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.attaching import POSE_NOTE, attach_pose
+from cascadec_core.model.geometry import box_sides
+from cascadec_core.model.parts import AXES, PER_DEGREE, Model
+from cascadec_core.model.validation import MAX_ANGLE, validate
 from cascadec_trainer.datasets import Dataset
-from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.learning.learner import Workshop
 from cascadec_trainer.learning.regression import Regression, learn_move
-from cascadec_trainer.model.geometry import box_sides
-from cascadec_trainer.model.parts import AXES, PER_DEGREE, Model
-from cascadec_trainer.model.validation import MAX_ANGLE, validate
+from cascadec_trainer.options.pose import PoseRecipe
+from cascadec_trainer.options.recipe import Augmentation, Recipe, merged
+from cascadec_trainer.parallel.progress import Progress
+from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.pose.array import MOST_DEGREES, train_array
-from cascadec_trainer.pose.attaching import POSE_NOTE, attach_pose
 from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.examples import HITS_A_COPY, Examples, Prepare, Supply, object_angles
-from cascadec_trainer.pose.framing import detector_frame, free_frame
 from cascadec_trainer.pose.grid import fit_grid
-from cascadec_trainer.pose.options import PoseRecipe
 from cascadec_trainer.pose.regression import train_trees
-from cascadec_trainer.progress import Progress
-from cascadec_trainer.recipe import Augmentation, Recipe, merged
+from cascadec_trainer.pose.skeleton import detector_frame, free_frame
 from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
 from cascadec_trainer.training.checkpoint import Checkpoint
 from cascadec_trainer.training.defaults import survey, without_test
 from cascadec_trainer.training.resources import Need, Resources, open_workplace
-from cascadec_trainer.workers import Workers
 
 _STORED_SIDE = 84  # pixels that an object keeps, unless the detector's window needs more
 _MOVE_RULE = Regression(5, 100, 12_000, 0.5)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.recipe import Augmentation
-from cascadec_trainer.sampling.painting import REFLECT, REPEAT, SHOW_THROUGH, STROKE
+from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.sampling.warping import REFLECT, REPEAT, SHOW_THROUGH, STROKE
 
 Floats = NDArray[np.float64]
 

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from cascadec_core.images import Grey
+from cascadec_core.model.fingerprints import BYTES, combined, fingerprint
+from cascadec_core.threads import in_order
 from cascadec_trainer.datasets import Box, Item
-from cascadec_trainer.fingerprints import BYTES, combined, fingerprint
-from cascadec_trainer.images import Grey
-from cascadec_trainer.progress import Progress
+from cascadec_trainer.parallel.progress import Progress
+from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling.duplicates import Signatures, signatures
 from cascadec_trainer.sampling.store import PictureStore
-from cascadec_trainer.threads import in_order
-from cascadec_trainer.workers import Workers
 
 OBJECT = np.dtype(
     [

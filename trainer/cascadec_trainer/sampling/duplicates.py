@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from cascadec_core.images import Grey
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.images import Grey
 
 Signatures = NDArray[
     np.uint8

@@ -7,17 +7,18 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import Model, Pyramid, Sweep, Window
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.kernel import kernel
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.program import Program
-from cascadec_trainer.reference.scan import anchors, survivors
-from cascadec_trainer.reference.window import States
-from cascadec_trainer.sampling.painting import paint
+from cascadec_core.kernels import kernel
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import Pyramid, Sweep, Window
+from cascadec_core.reference import window as w
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.program import Program
+from cascadec_core.reference.scan import anchors, survivors
+from cascadec_core.reference.window import States
+from cascadec_trainer.sampling.mining_sheets import HEIGHT, WIDTH, Scenery
 from cascadec_trainer.sampling.samples import Samples, joined, read_samples
-from cascadec_trainer.sampling.scenery import HEIGHT, WIDTH, Scenery
+from cascadec_trainer.sampling.warping import paint
 
 # A window that overlaps an object by more than this is not a negative. Hits count from 0.5.
 MOST_OVERLAP = 0.3

@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.model import geometry
-from cascadec_trainer.model.parts import SUBUNITS, UNIT_SIZE, Model
-from cascadec_trainer.recipe import Augmentation
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.planes import Planes, build_planes
-from cascadec_trainer.reference.program import Program
-from cascadec_trainer.reference.scan import start_windows, survivors
-from cascadec_trainer.reference.window import States
+from cascadec_core.model import geometry
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import SUBUNITS, UNIT_SIZE
+from cascadec_core.reference import window as w
+from cascadec_core.reference.planes import Planes, build_planes
+from cascadec_core.reference.program import Program
+from cascadec_core.reference.scan import start_windows, survivors
+from cascadec_core.reference.window import States
+from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.sampling.augmentation import object_strokes
-from cascadec_trainer.sampling.painting import Sheet, paint
+from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
 from cascadec_trainer.sampling.samples import Samples, read_samples
-from cascadec_trainer.sampling.scenery import ScenePool, packed_scenes
+from cascadec_trainer.sampling.warping import Sheet, paint
 
 COLUMNS = 16
 PER_SHEET = COLUMNS * COLUMNS

@@ -9,15 +9,16 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from cascadec_trainer.model.parts import Branch, Model, Step
-from cascadec_trainer.recipe import Augmentation
-from cascadec_trainer.reference.program import Program, flatten
+from cascadec_core.model.parts import Branch, Model
+from cascadec_core.reference.program import Program, flatten
+from cascadec_core.steps import Step
+from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling import positives
 from cascadec_trainer.sampling.corpus import UNKNOWN_LABEL, Corpus
+from cascadec_trainer.sampling.mining_sheets import ScenePool, Scenery, close_ups, packed_scenes
 from cascadec_trainer.sampling.negatives import SCANS_A_SHEET, Haul, mine, sheet_anchors
 from cascadec_trainer.sampling.samples import Samples, joined
-from cascadec_trainer.sampling.scenery import ScenePool, Scenery, close_ups, packed_scenes
-from cascadec_trainer.workers import Workers
 
 Key = tuple[int, ...]
 

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.model.parts import Model, Pyramid, Tree
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.planes import Planes
-from cascadec_trainer.reference.program import WIDE, Program, Tables, encode_trees
-from cascadec_trainer.reference.window import States
-from cascadec_trainer.workers import ALONE, Workers
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import Pyramid
+from cascadec_core.reference import window as w
+from cascadec_core.reference.planes import Planes
+from cascadec_core.reference.program import WIDE, Program, Tables, encode_trees
+from cascadec_core.reference.window import States
+from cascadec_core.steps import Tree
+from cascadec_trainer.parallel.workers import ALONE, Workers
 
 Ints = NDArray[np.int64]
 

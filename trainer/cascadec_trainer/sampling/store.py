@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import Grey
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import Grey
 
 
 class PictureStore:

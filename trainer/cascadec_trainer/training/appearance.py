@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.recipe import Augmentation
+from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.sampling.augmentation import object_strokes
 from cascadec_trainer.sampling.corpus import Corpus
-from cascadec_trainer.sampling.painting import REPEAT, Sheet, paint
+from cascadec_trainer.sampling.warping import REPEAT, Sheet, paint
 
 Looks = NDArray[np.float32]  # [object, row, column], with no mean and a length of 1
 

@@ -8,8 +8,9 @@ from functools import cached_property, reduce
 import numpy as np
 from msgspec import structs
 
+from cascadec_core.model.parts import Branch, Model
+from cascadec_core.steps import Chain, Node
 from cascadec_trainer.learning.merging import Fork, Passes, merge
-from cascadec_trainer.model.parts import Branch, Chain, Model, Node
 from cascadec_trainer.sampling.sampler import Selection
 from cascadec_trainer.sampling.samples import Samples, joined, outputs
 from cascadec_trainer.training.chains import Grower, describe

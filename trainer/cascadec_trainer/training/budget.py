@@ -9,13 +9,14 @@ import numpy as np
 from msgspec.structs import asdict, replace
 from PIL import Image
 
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.cropping import crop, node_depths
-from cascadec_trainer.model.parts import Model, Node
-from cascadec_trainer.recipe import Recipe, Scan
-from cascadec_trainer.sampling.painting import paint
-from cascadec_trainer.sampling.scenery import ScenePool, packed_scenes
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import Model
+from cascadec_core.model.truncation import node_depths, truncate
+from cascadec_core.steps import Node
+from cascadec_trainer.options.recipe import Recipe, Scan
+from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
+from cascadec_trainer.sampling.warping import paint
 from cascadec_trainer.training.calibration import Trained
 from cascadec_trainer.training.pipeline import Session, prepare_session
 
@@ -81,7 +82,9 @@ def _closed(trained: Trained) -> Trained:
 
 def _cropped(session: Session, trained: Trained, budget: Budget) -> Trained:
     def size(depth: int) -> int:
-        return budget.size(session.finish(Trained(crop(trained.model, depth), trained.validation)))
+        return budget.size(
+            session.finish(Trained(truncate(trained.model, depth), trained.validation))
+        )
 
     full = max(node_depths(trained.model))
     if budget.flash is None or size(full) <= budget.flash:
@@ -89,7 +92,7 @@ def _cropped(session: Session, trained: Trained, budget: Budget) -> Trained:
     depth = bisect_left(range(1, full), budget.flash + 1, key=size)
     if depth == 0:
         raise CascadecError(f"no model fits {budget.flash:,} bytes; the least is {size(1):,}")
-    cropped = session.calibrated(crop(trained.model, depth))
+    cropped = session.calibrated(truncate(trained.model, depth))
     return cropped.noted(f"cropped to {depth} nodes to fit {budget.flash:,} bytes of flash")
 
 

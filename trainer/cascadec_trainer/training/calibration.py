@@ -11,25 +11,26 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from cascadec_core.images import Grey
+from cascadec_core.model.hit_buffer import room_for_hits
+from cascadec_core.model.parts import Model
+from cascadec_core.model.truncation import last_threshold
+from cascadec_core.reference import window as w
+from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.grouping import group
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.pooling import pool
+from cascadec_core.reference.pyramid import blur
+from cascadec_core.reference.search import Search
+from cascadec_core.reference.window import States
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Curve, Found, evaluate
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.cropping import last_threshold
-from cascadec_trainer.model.detection import Detection, Search
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.model.room import room_for_hits
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.detector import Reference
-from cascadec_trainer.reference.grouping import group
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.pooling import pool
-from cascadec_trainer.reference.pyramid import blur
-from cascadec_trainer.reference.window import States
 from cascadec_trainer.sampling.corpus import Corpus, Scene
+from cascadec_trainer.sampling.mining_sheets import HEIGHT, WIDTH, ScenePool, close_ups
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
-from cascadec_trainer.sampling.painting import paint
 from cascadec_trainer.sampling.sampler import Sampler
-from cascadec_trainer.sampling.scenery import HEIGHT, WIDTH, ScenePool, close_ups
+from cascadec_trainer.sampling.warping import paint
 from cascadec_trainer.training.thresholds import USUAL_FALSE_HITS, Evidence, choose_threshold
 
 PHOTO_PIXELS = 150_000  # smaller scenes add up to photos of this area
@@ -244,7 +245,7 @@ def _groups(model: Model, hits: States, trial: Trial) -> list[Detection]:
 
 
 def _detections(model: Model, hits: States, trial: Trial) -> list[Found]:
-    found = [Found(*d[:5], str(d.label)) for d in _groups(model, hits, trial)]
+    found = [Found.of(d, str(d.label)) for d in _groups(model, hits, trial)]
     if trial.staged and found:
         false = {hit.index for hit in evaluate([trial.truth], [found]).false_hits}
         found = [each for index, each in enumerate(found) if index not in false]

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
+from cascadec_core.steps import Chain
 from cascadec_trainer.learning.learner import Learner, Workshop
 from cascadec_trainer.learning.regression import Regression, learn_move
-from cascadec_trainer.model.parts import Chain
 from cascadec_trainer.sampling.sampler import Key, Sampler, Selection
 from cascadec_trainer.sampling.samples import Samples, joined
 from cascadec_trainer.training.checkpoint import Arrays, Checkpoint

@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.files import DRAFTS, replacing
+from cascadec_core.files import DRAFTS, replacing
+from cascadec_trainer.parallel.version import code_digest
 from cascadec_trainer.sampling.corpus import Corpus
-from cascadec_trainer.version import code_digest
 
 Arrays = Mapping[str, NDArray[Any]]
 

@@ -10,11 +10,11 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.images import read_header
+from cascadec_core.model.parts import Grouping
 from cascadec_trainer.datasets import Box, Dataset, Item
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.images import read_header
-from cascadec_trainer.model.parts import Grouping
-from cascadec_trainer.recipe import Augmentation, Recipe, Scan, given_keys, merged
+from cascadec_trainer.options.recipe import Augmentation, Recipe, Scan, given_keys, merged
 from cascadec_trainer.sampling.corpus import fitting_scale, is_crop
 
 Sizes = NDArray[np.float64]

@@ -2,7 +2,8 @@
 
 import math
 
-from cascadec_trainer.errors import CascadecError
+from cascadec_core.errors import CascadecError
+from cascadec_core.steps import Step, Variance
 from cascadec_trainer.features.family import Family
 from cascadec_trainer.features.haar import haar_family
 from cascadec_trainer.features.jet import jet_family
@@ -12,13 +13,12 @@ from cascadec_trainer.learning.boosting import FIRST_TRIES, SoftCascade
 from cascadec_trainer.learning.learner import Learner
 from cascadec_trainer.learning.stumps import BATCH, CACHE_BYTES, StumpCascade
 from cascadec_trainer.learning.trees import RIVALS
-from cascadec_trainer.model.parts import Step, Variance
-from cascadec_trainer.recipe import Recipe, Scan
+from cascadec_trainer.options.recipe import Recipe, Scan
 from cascadec_trainer.sampling.samples import cell_type
 from cascadec_trainer.training.defaults import Effort, Survey, choose_effort
-from cascadec_trainer.training.framing import box_subunits
 from cascadec_trainer.training.nodes import Schedule
 from cascadec_trainer.training.resources import Need
+from cascadec_trainer.training.skeleton import box_subunits
 
 _BYTES_A_SAMPLE = 200  # besides its cells
 _MOST_HAAR_SIDE = 40  # pixels of an octave's least size; larger boxes could overflow 32 bits

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from cascadec_core.model.parts import Model
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.model.parts import Model
 from cascadec_trainer.sampling.negatives import clear_of
 from cascadec_trainer.sampling.sampler import Sampler
 from cascadec_trainer.training.calibration import Trial, some_trials, try_on

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 import msgspec
 import numpy as np
 
+from cascadec_core.model.truncation import count_nodes
+from cascadec_core.steps import Chain, Step
 from cascadec_trainer.learning.learner import Contest, Learner, Workshop
-from cascadec_trainer.model.cropping import count_nodes
-from cascadec_trainer.model.parts import Chain, Step
 from cascadec_trainer.sampling.sampler import Key
 from cascadec_trainer.sampling.samples import Samples
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cascadec_trainer.model.parts import Model
-from cascadec_trainer.recipe import Recipe
-from cascadec_trainer.reference.scan import anchors
+from cascadec_core.model.parts import Model
+from cascadec_core.reference.scan import anchors
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.holdout import Sides
 from cascadec_trainer.training.appearance import Looks, kinds

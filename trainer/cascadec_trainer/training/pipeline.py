@@ -9,13 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
+from cascadec_core.model.reach import check_frame
+from cascadec_core.model.validation import validate
+from cascadec_core.steps import Node
 from cascadec_trainer.datasets import Dataset
-from cascadec_trainer.errors import CascadecError
 from cascadec_trainer.learning.learner import Workshop
-from cascadec_trainer.model.parts import Model, Node
-from cascadec_trainer.model.reach import check_frame
-from cascadec_trainer.model.validation import validate
-from cascadec_trainer.recipe import Recipe, Scan
+from cascadec_trainer.options.recipe import Recipe, Scan
 from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
 from cascadec_trainer.sampling.holdout import Sides, choose_sides
 from cascadec_trainer.sampling.sampler import Sampler
@@ -24,10 +25,10 @@ from cascadec_trainer.training.branching import TreeTrainer
 from cascadec_trainer.training.calibration import Trained, calibrate
 from cascadec_trainer.training.chains import Grower
 from cascadec_trainer.training.checkpoint import Checkpoint
-from cascadec_trainer.training.framing import first_octave, frame_model, raised
+from cascadec_trainer.training.lambda_search import best_tree
 from cascadec_trainer.training.notes import data_notes, frame_notes, result_note, split_notes
 from cascadec_trainer.training.resources import Resources, Workplace, open_workplace
-from cascadec_trainer.training.sweep import best_tree
+from cascadec_trainer.training.skeleton import first_octave, frame_model, raised
 from cascadec_trainer.training.views import item_weights, split_views
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import joblib
 
-from cascadec_trainer.memory import Memory
-from cascadec_trainer.progress import Progress
+from cascadec_trainer.parallel.memory import Memory
+from cascadec_trainer.parallel.progress import Progress
+from cascadec_trainer.parallel.workers import Workers, start_workers
 from cascadec_trainer.sampling.store import PictureStore, open_store
-from cascadec_trainer.workers import Workers, start_workers
 
 _PYTHON_BYTES = 160 << 20  # with our imports, and what reading images leaves
 _ANNOTATION_BYTES = 1800  # of a record, until its image is stored

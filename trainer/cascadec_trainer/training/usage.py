@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.images import Grey
-from cascadec_trainer.model.parts import Model, Move, Node, Step
-from cascadec_trainer.reference import window as w
-from cascadec_trainer.reference.planes import build_planes
-from cascadec_trainer.reference.program import flatten
-from cascadec_trainer.reference.scan import anchors, exits
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import Model
+from cascadec_core.reference import window as w
+from cascadec_core.reference.planes import build_planes
+from cascadec_core.reference.program import flatten
+from cascadec_core.reference.scan import anchors, exits
+from cascadec_core.steps import Move, Node, Step
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Item
-from cascadec_trainer.errors import CascadecError
-from cascadec_trainer.recipe import Recipe
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.sampler import Selection
 from cascadec_trainer.training.appearance import kinds, thumbnails

@@ -1,0 +1,96 @@
+"""What a model is, and where its time goes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cascadec_codegen.rendering import DEFAULT_FRAME
+from cascadec_codegen.verification.cases import blotches
+from cascadec_core.images import Grey
+from cascadec_core.model.file import to_bytes
+from cascadec_core.model.parts import Model
+from cascadec_core.model.reach import smallest_box
+from cascadec_core.model.truncation import node_depths
+from cascadec_core.steps import Move, Node
+from cascadec_trainer.training.usage import Usage, features_of, measure_usage
+
+
+@dataclass(frozen=True)
+class StepUse:
+    kind: str  # node, move, contrast, variance or steer
+    trees: int
+    features: int  # that a window's way through it evaluates
+    entering: int  # windows
+    rejected: int
+
+
+@dataclass(frozen=True)
+class BranchUse:
+    id: int
+    parent: int | None
+    label: str | None  # of a leaf
+    view: str | None
+    mirror: bool
+    steps: list[StepUse]
+
+
+@dataclass(frozen=True)
+class Description:
+    labels: tuple[str, ...]
+    views: tuple[str, ...]
+    threshold: int
+    smallest_box: tuple[int, int] | None  # pixels, of the finest sweep
+    depth: int  # nodes from the root to the farthest leaf
+    pose: str | None
+    file_bytes: int
+    notes: tuple[str, ...]
+    windows: int  # in all the images that use was measured on
+    features_a_window: float
+    branches: list[BranchUse]
+
+
+def generated_frames() -> Iterator[Grey]:
+    return (blotches(np.random.default_rng(seed), *DEFAULT_FRAME[::-1]) for seed in range(4))
+
+
+def describe(model: Model, images: Iterable[Grey]) -> Description:
+    usage = measure_usage(model, images) if model.branches else Usage(0, [], 0)
+    leaves = set(model.leaves)
+    branches = [
+        BranchUse(
+            index,
+            branch.parent if branch.parent >= 0 else None,
+            model.labels[branch.label] if index in leaves else None,
+            model.views[branch.view] if index in leaves else None,
+            branch.mirror,
+            _steps(model, branch.chain, usage.entering[index].tolist()),
+        )
+        for index, branch in enumerate(model.branches)
+    ]
+    return Description(
+        labels=model.labels,
+        views=model.views,
+        threshold=model.threshold,
+        smallest_box=smallest_box(model),
+        depth=max(node_depths(model), default=0),
+        pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else None,
+        file_bytes=len(to_bytes(model)),
+        notes=model.notes,
+        windows=usage.windows,
+        features_a_window=usage.features_a_window,
+        branches=branches,
+    )
+
+
+def _steps(model: Model, chain: int, entering: list[int]) -> list[StepUse]:
+    return [
+        StepUse(
+            type(step).__name__.lower(),
+            len(step.trees) if isinstance(step, Node | Move) else 0,
+            features_of(step),
+            before,
+            before - after,
+        )
+        for step, before, after in zip(model.chains[chain], entering, entering[1:], strict=False)
+    ]

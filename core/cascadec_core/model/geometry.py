@@ -1,0 +1,72 @@
+"""Where windows and their cells lie in pixels. The reference and the generator both ask here."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_core.model.parts import Model
+from cascadec_core.model.window import Window
+
+MATRIX_BITS = 18  # a subunit times a matrix entry is a pixel in this many fraction bits
+MAX_OCTAVES = 16
+
+
+def placement(window: Window, size: int, roll: int, mirror: bool) -> int:
+    """The row of `matrices` for indices into the window's sizes and rolls."""
+    return (size * len(window.rolls) + roll) * 2 + mirror
+
+
+def matrices(window: Window) -> NDArray[np.int64]:
+    """For each placement, (a, b, c, d): a point (x, y) lies at (ax + by, cx + dy)."""
+    rows = []
+    for size in window.sizes:
+        for roll in window.rolls:
+            cos = round(256 * size * math.cos(math.radians(roll)))
+            sin = round(256 * size * math.sin(math.radians(roll)))
+            rows += [(cos, -sin, sin, cos), (-cos, -sin, -sin, cos)]
+    return np.array(rows, np.int64)
+
+
+def cell_offsets(model: Model) -> NDArray[np.int64]:
+    """[placement, cell, (x, y)]: the nearest pixel of the cell's plane, from the window's centre.
+
+    On a plane `o` octaves up, the centre of a window at (x, y) is (x >> o, y >> o).
+    """
+    cells = np.array(model.window.cells, np.int64).reshape(-1, 3)
+    bits = MATRIX_BITS + np.array([plane.octave for plane in model.pyramid.planes])[cells[:, :1]]
+    exact = np.einsum("pij,cj->pci", matrices(model.window).reshape(-1, 2, 2), cells[:, 1:])
+    return (exact + (1 << (bits - 1))) >> bits
+
+
+def box_sides(window: Window, size: int) -> tuple[int, int]:
+    """Width and height of a size's box, in 16ths of a pixel of its octave."""
+    scale = window.sizes[size]
+    return window.width * scale >> 6, window.height * scale >> 6
+
+
+def half_pixels(window: Window, size: int, subunits: int) -> int:
+    """A half side of the box of `Variance`, in whole pixels."""
+    return max(1, (subunits * window.sizes[size] + 512) >> 10)
+
+
+def inset(window: Window, size: int) -> tuple[int, int]:
+    """How far from the edges of an octave a size's anchors stay.
+
+    No window's centre, moved or not, comes nearer than the smallest size's inset.
+    """
+    width, height = (side * (128 - window.overhang) >> 12 for side in box_sides(window, size))
+    return width, height
+
+
+def octave_side(side: int, octave: int) -> int:
+    return ((side - 1) >> octave) + 1
+
+
+def octave_count(window: Window, width: int, height: int) -> int:
+    """How many octaves of a frame have room for a window's centre."""
+    x, y = inset(window, 0)
+    return sum(
+        octave_side(width, octave) > 2 * x and octave_side(height, octave) > 2 * y
+        for octave in range(MAX_OCTAVES)
+    )

@@ -1,0 +1,105 @@
+"""The one schema of a box. Its C struct, cffi's array, Python's `Box` and the CSV come from it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
+
+import numpy as np
+
+from cascadec_core.model.parts import PER_DEGREE
+
+# A label and a view are indices in the C, and names in Python. An angle is hundredths of a degree
+# in the C, and degrees in Python.
+Unit = Literal["pixels", "number", "label", "view", "angle"]
+
+
+class Field(NamedTuple):
+    unit: Unit
+    public: str | None  # its name in `Box` and in the CSV; None if only the C has it
+    remark: str = ""
+
+
+class Detection(NamedTuple):
+    """A box in the integers of the C. These are the members of its struct, in order."""
+
+    x: Annotated[int, Field("pixels", "x", "the left edge; a box may overhang the frame")]
+    y: Annotated[int, Field("pixels", "y", "the top edge")]
+    width: Annotated[int, Field("pixels", "w")]
+    height: Annotated[int, Field("pixels", "h")]
+    score: Annotated[int, Field("number", "score")] = 0
+    members: Annotated[int, Field("number", None, "accepted windows behind it")] = 0
+    leaf: Annotated[int, Field("number", None, "the branch of the cascade tree that found it")] = 0
+    label: Annotated[int, Field("label", "label")] = 0
+    view: Annotated[int, Field("view", "view")] = 0
+    yaw: Annotated[
+        int, Field("angle", "yaw", "angles are hundredths of a degree; 0 without pose")
+    ] = 0
+    pitch: Annotated[int, Field("angle", "pitch")] = 0
+    roll: Annotated[int, Field("angle", "roll")] = 0
+
+    @property
+    def rectangle(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
+
+
+class Box(NamedTuple):
+    """Pixels from the image's top-left corner, and angles in degrees where the model has them."""
+
+    x: int
+    y: int
+    w: int
+    h: int
+    score: int
+    label: str
+    view: str
+    yaw: float | None = None
+    pitch: float | None = None
+    roll: float | None = None
+
+
+FIELDS: dict[str, Field] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(Detection, include_extras=True).items()
+}
+RECORD = np.dtype([(name, np.int32) for name in FIELDS])
+"""An array of these is an array of the C's boxes."""
+
+
+def fields_in(unit: Unit) -> list[str]:
+    return [name for name, field in FIELDS.items() if field.unit == unit]
+
+
+class Vocabulary(NamedTuple):
+    """What one model's boxes can say."""
+
+    labels: tuple[str, ...]
+    views: tuple[str, ...]
+    angles: tuple[str, ...]  # those that it estimates
+
+    def columns(self) -> list[str]:
+        """The fields of `Box` that are worth a column."""
+        blank = {"label": self.labels == ("object",), "view": len(self.views) == 1}
+        blank |= {name: name not in self.angles for name in fields_in("angle")}
+        return [f.public for name, f in FIELDS.items() if f.public and not blank.get(name)]
+
+    def converter(self) -> Callable[[Iterable[Sequence[int]]], list[Box]]:
+        """What turns detections into boxes."""
+        readers: dict[Unit, Callable[[int], Any]] = {
+            "pixels": int,
+            "number": int,
+            "label": self.labels.__getitem__,
+            "view": self.views.__getitem__,
+            "angle": degrees,
+        }
+        public = {
+            field.public: (index, readers[field.unit])
+            for index, (name, field) in enumerate(FIELDS.items())
+            if field.public and (field.unit != "angle" or name in self.angles)
+        }
+        return lambda detections: [
+            Box(**{name: read(each[index]) for name, (index, read) in public.items()})
+            for each in detections
+        ]
+
+
+def degrees(hundredths: int) -> float:
+    return hundredths / PER_DEGREE

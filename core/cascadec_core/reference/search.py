@@ -1,0 +1,22 @@
+"""What a detector is asked and what it answers, in the same integers in Python and in C."""
+
+from typing import NamedTuple
+
+from cascadec_core.reference.boxes import Detection
+
+EVERYTHING = -(1 << 31)
+"""A threshold that no box is below."""
+
+
+class Search(NamedTuple):
+    """Choices made at run time."""
+
+    threshold: int | None = None  # the least score; None is the model's own
+    region: tuple[int, int, int, int] | None = None  # x, y, width, height, inside the frame
+    min_size: int = 0  # pixels, of a box's longer side; 0 is no limit
+    max_size: int = 0
+
+
+class SearchResult(NamedTuple):
+    detections: list[Detection]  # the best first
+    crowded: bool  # neighbouring objects may have been merged

@@ -1,0 +1,1 @@
+"""Training's options, and reading them."""

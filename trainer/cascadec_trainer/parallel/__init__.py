@@ -1,0 +1,1 @@
+"""Spreading work over threads or a cluster, under a cap on memory, with progress shown."""
