@@ -12,7 +12,6 @@ from cascadec_core.model.file import to_bytes
 from cascadec_core.model.parts import Model
 from cascadec_core.model.reach import smallest_box
 from cascadec_core.model.truncation import node_depths
-from cascadec_core.steps import Move, Node
 from cascadec_trainer.training.usage import Usage, features_of, measure_usage
 
 
@@ -87,7 +86,7 @@ def _steps(model: Model, chain: int, entering: list[int]) -> list[StepUse]:
     return [
         StepUse(
             type(step).__name__.lower(),
-            len(step.trees) if isinstance(step, Node | Move) else 0,
+            len(step.walked_trees()),
             features_of(step),
             before,
             before - after,

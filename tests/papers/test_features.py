@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from cascadec_core.model.parts import Branch, Model
 from cascadec_core.model.window import Window
-from cascadec_core.reference import window as w
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import flatten
 from cascadec_core.reference.pyramid import build_levels
@@ -155,7 +154,7 @@ def test_the_window_turns_with_the_gradient(roll):
     y, x = np.mgrid[-40:40, -40:40]
     down = y * math.cos(math.radians(roll)) - x * math.sin(math.radians(roll))
     states, _ = look(NORMALISED, grey(128 + 100 * np.tanh(down / 8)), [40], [40], SIZES, 2)
-    assert NORMALISED.rolls[states[0, w.ROLL]] == roll
+    assert NORMALISED.rolls[states["roll"][0]] == roll
 
 
 @pytest.mark.parametrize("contrast", [200, -200])
@@ -166,7 +165,7 @@ def test_the_window_grows_with_a_blob(contrast):
     for sigma in 2 * 2 ** np.linspace(0, 1, 5):
         blob = np.exp(-(x * x + y * y) / (2 * sigma**2))
         image = grey(128 + contrast * (blob - 0.5))
-        chosen.append(look(NORMALISED, image, [40], [40], (*range(60, 69),), 4)[0][0, w.SIZE] - 4)
+        chosen.append(look(NORMALISED, image, [40], [40], (*range(60, 69),), 4)[0]["size"][0] - 4)
     assert chosen == sorted(chosen)
     assert np.abs(np.array(chosen) - [-2, -1, 0, 1, 2]).max() <= 1
 
@@ -205,5 +204,5 @@ def test_haar_features_are_sums_of_pixels(units, size):
 
 def test_the_norm_is_area_times_deviation():
     image = texture(2)
-    norm = look(HAAR, image, [80], [80], (96,))[0][0, w.NORM]
+    norm = look(HAAR, image, [80], [80], (96,))[0]["norm"][0]
     assert norm == pytest.approx(64 * 1.5**2 * image[62:98, 62:98].std(), rel=0.005)

@@ -13,7 +13,6 @@ from skimage import data
 
 from cascadec_codegen.verification.verifying import verify
 from cascadec_core.errors import CascadecError
-from cascadec_core.reference import window as w
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import flatten
@@ -73,7 +72,7 @@ def test_windows_pass_as_in_opencv(tmp_path):
         for a, b in zip(x, y, strict=True)
     ]
     assert 0.1 < np.mean(theirs) < 0.9
-    assert np.mean(states[:, w.ALIVE] == theirs) > 0.995
+    assert np.mean(states["alive"] == theirs) > 0.995
 
 
 def test_alt2_finds_the_face_that_opencv_finds_and_is_exact():

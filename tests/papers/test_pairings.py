@@ -9,12 +9,12 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import to_bytes
 from cascadec_core.model.truncation import node_depths, truncate
 from cascadec_core.model.turning import with_rolls
-from cascadec_core.reference import window as w
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.scan import anchors
 from cascadec_core.reference.search import Search
 from cascadec_core.steps import Move, Steer, Variance
+from cascadec_core.steps.state import centres_of, joined_states
 from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Scan, Stages
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.training.pipeline import train
@@ -63,13 +63,13 @@ def assert_learned(model, scenes):
     found, passed = [], []
     for item in scenes.items[::3]:
         hits = hits_in(model, item.load())
-        labels = np.array([model.labels[model.branches[i].label] for i in hits[:, w.BRANCH]])
+        labels = np.array([model.labels[model.branches[i].label] for i in hits["branch"]])
         for box in (box for box in item.boxes if box.label in model.labels):
             centre = (box.x + box.w / 2, box.y + box.h / 2)
-            near = np.abs(hits[:, [w.X, w.Y]] - centre).max(axis=1) <= 4
+            near = np.abs(centres_of(hits) - centre).max(axis=1) <= 4
             found.append(box.label in labels[near])
         boxes = np.array([(b.x, b.y, b.w, b.h, 0, 0) for b in item.boxes], float)
-        windows = np.vstack(list(anchors(model, *item.pixels.shape[::-1])))
+        windows = joined_states(anchors(model, *item.pixels.shape[::-1]))
         false, clear = (
             clear_of(window_boxes(model.window, s), boxes).sum() for s in (hits, windows)
         )
@@ -139,7 +139,7 @@ def test_cropping_moves_the_operating_point(scenes):
         cropped = truncate(model, depth)
         assert max(node_depths(cropped)) == depth
         hits = hits_in(cropped, image)
-        return set(map(tuple, hits[:, [w.OCTAVE, w.SIZE, w.X, w.Y, w.BRANCH]].tolist()))
+        return set(hits[["octave", "size", "x", "y", "branch"]].tolist())
 
     assert accepted(1) > accepted(2) > accepted(3) > set()
     assert truncate(model, 3) == model

@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from cascadec_core.model.geometry import box_sides
 from cascadec_core.model.parts import Grouping
-from cascadec_core.reference import window as w
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.grouping import best_hits, group
 from cascadec_core.reference.integral import integrate
@@ -18,6 +17,7 @@ from cascadec_core.reference.pyramid import blur
 from cascadec_core.reference.scan import anchors, exits, survivors
 from cascadec_core.reference.search import EVERYTHING, Search
 from cascadec_core.steps import Node
+from cascadec_core.steps.state import centres_of, joined_states
 from cascadec_trainer.sampling.samples import outputs, read_samples
 from support.models import picture, stock_like
 
@@ -42,7 +42,7 @@ def test_the_integral_image_sums_what_lies_above_and_left(image, squares):
 def scanned(model, image):
     reference = Reference(model)
     planes = build_planes(reference.program, image)
-    return reference.program, planes, np.vstack(list(anchors(model, *image.shape[::-1])))
+    return reference.program, planes, joined_states(anchors(model, *image.shape[::-1]))
 
 
 @given(st.integers(0, 1000), st.integers(4, 40))
@@ -55,22 +55,22 @@ def test_pooling_does_not_depend_on_the_order_of_hits_and_loses_no_support(seed,
     singly = pool(model, np.random.default_rng(seed).permutation(hits)[:, None], room)
     assert len(at_once.hits) <= room and all(map(np.array_equal, at_once, singly))
     assert np.array_equal(at_once.hits[0], best_hits(model, hits)[0])
-    assert at_once.tallies[:, 1].sum() == np.maximum(hits[:, w.SCORE], 0).sum()
+    assert at_once.tallies[:, 1].sum() == np.maximum(hits["score"], 0).sum()
 
 
 @pytest.mark.parametrize("spread", [1, 112, 256])
 def test_leaders_are_the_hits_with_no_better_one_near_at_any_size(spread):
     model = replace(stock_like(pose=False), grouping=Grouping(spread))
     hits = best_hits(model, survivors(*scanned(model, picture(0, 150, 200)), model.leaves))
-    octaves = hits[:, [w.OCTAVE]]
-    sides = np.array([box_sides(model.window, size) for size in hits[:, w.SIZE]]) << octaves
-    centres = hits[:, [w.X, w.Y]] << (octaves + 4)
+    octaves = hits["octave"][:, None]
+    sides = np.array([box_sides(model.window, size) for size in hits["size"]]) << octaves
+    centres = centres_of(hits) << (octaves + 4)
     reaches = np.maximum(sides, sides[:, None]) * spread >> 8
     near = (np.abs(centres - centres[:, None]) <= reaches).all(axis=2)
     leaders = hits[~np.tril(near, -1).any(axis=1)]
     found = group(model, hits, np.zeros((len(hits), 3), np.int64))
     assert np.ptp(octaves) > 1
-    assert [box.score for box in found] == leaders[:, w.SCORE].tolist()
+    assert [box.score for box in found] == leaders["score"].tolist()
 
 
 def test_samples_score_as_the_windows_they_were_read_from():
@@ -78,7 +78,7 @@ def test_samples_score_as_the_windows_they_were_read_from():
     trees = [tree for step in model.chains[0] if isinstance(step, Node) for tree in step.trees]
     model = replace(model, chains=((Node(tuple(trees), -(1 << 20)),),), branches=model.branches[:1])
     program, planes, windows = scanned(model, picture(1))
-    scores = exits(program, planes, windows)[:, w.SCORE]
+    scores = exits(program, planes, windows)["score"]
     assert len(set(scores)) > 10
     assert np.array_equal(
         outputs(model, trees, read_samples(program, planes, windows))[:, 0], scores

@@ -5,9 +5,10 @@ from msgspec.structs import replace
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import Branch, Grouping, Model, Pose, PoseArray, PoseCell, PoseTrees
-from cascadec_core.model.validation import MAX_SUM, MAX_THRESHOLD, validate
+from cascadec_core.model.validation import validate
 from cascadec_core.model.window import Plane, Pyramid, Sweep, Window
 from cascadec_core.steps import Contrast, Move, Node, Steer, Tree, Variance
+from cascadec_core.steps.checking import MAX_SUM, MAX_THRESHOLD
 
 
 def random_model(seed):

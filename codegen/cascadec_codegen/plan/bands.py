@@ -116,7 +116,9 @@ class _Reader:
         matrices = geometry.matrices(self.window).reshape(-1, 2, 2)
         exact = np.einsum("pij,cj->pci", matrices, cells[:, 1:])
         below = (exact + (1 << (geometry.MATRIX_BITS - 5))) >> geometry.MATRIX_BITS
-        self.low = np.where(bilinear, below, geometry.cell_offsets(model) << ups)
+        self.low = np.where(
+            bilinear, below, geometry.cell_offsets(model.pyramid, self.window) << ups
+        )
         self.high = self.low + (bilinear << ups)
         self.reach = cache(self._reach)
 
@@ -130,20 +132,16 @@ class _Reader:
                 yield Extent(plane, low, high, travel, margin)
 
     def _reach(self, visit: Visit) -> list[tuple[int, tuple[int, int], tuple[int, int]]]:
-        span, stretch = visit
-        cells = np.array(sorted(stretch.cells), np.int64)
+        span, reads = visit
+        cells = np.array(sorted(reads.cells), np.int64)
         found = []
         for plane in np.unique(self.planes[cells]).tolist():
             read = np.ix_(span.placements(self.window), cells[self.planes[cells] == plane])
             low, high = self.low[read].min(axis=(0, 1)), self.high[read].max(axis=(0, 1))
             found.append((plane, tuple(low.tolist()), tuple(high.tolist())))
-        for step in stretch.variances:
-            if step.squares is not None:
-                x, y = (
-                    geometry.half_pixels(self.window, span.sizes[1], half)
-                    for half in (step.half_width, step.half_height)
-                )
-                found += [(plane, (-x, -y), (x, y)) for plane in (step.sums, step.squares)]
+        for plane, *halves in reads.boxes:
+            x, y = (geometry.half_pixels(self.window.sizes[span.sizes[1]], h) for h in halves)
+            found.append((plane, (-x, -y), (x, y)))
         return found
 
 

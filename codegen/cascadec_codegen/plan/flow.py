@@ -1,15 +1,14 @@
 """Which states a window can be in when it reads which cells."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Model, PoseArray
 from cascadec_core.model.window import Window
-from cascadec_core.steps import Chain, Contrast, Feature, Move, Node, Steer, Tree, Variance
-
-Range = tuple[int, int]  # both ends included
+from cascadec_core.steps import Chain, Node, Reads
+from cascadec_core.steps.base import Range
 
 
 class Span(NamedTuple):
@@ -29,25 +28,7 @@ class Span(NamedTuple):
         ]
 
 
-@dataclass(eq=False)
-class Stretch:
-    """Reads that happen at one placement, and the steps in size and roll that follow them."""
-
-    cells: set[int] = field(default_factory=set)
-    variances: list[Variance] = field(default_factory=list)
-    sizes: Range = (0, 0)
-    rolls: Range = (0, 0)
-    moves: bool = False
-    norms: bool = False
-
-    def read(self, features: Iterable[Feature]) -> None:
-        self.cells.update(cell for feature in features for cell, _ in feature)
-
-    def walk(self, trees: Iterable[Tree]) -> None:
-        self.read(feature for tree in trees for feature in tree.features)
-
-
-Visit = tuple[Span, Stretch]
+Visit = tuple[Span, Reads]
 
 
 @dataclass(frozen=True)
@@ -64,8 +45,8 @@ class Flow:
 def follow(model: Model) -> Flow:
     window = model.window
     upright = (window.rolls.index(0),) * 2
-    chains = [_stretches(chain) for chain in model.chains]
-    pose, mirrors = _pose_stretches(model), _pose_mirrors(model)
+    chains = [_merged_reads(chain) for chain in model.chains]
+    pose, mirrors = _pose_reads(model), _pose_mirrors(model)
     leaves, normed = set(model.leaves), set()
 
     def pose_visits(sizes: Range, moved: bool) -> Iterator[Visit]:
@@ -95,53 +76,27 @@ def _pose_mirrors(model: Model) -> tuple[bool, ...]:
     return (False, True)[: 1 + model.pose.both_ways] if model.pose else ()
 
 
-def _pose_stretches(model: Model) -> list[Stretch]:
+def _pose_reads(model: Model) -> list[Reads]:
     if model.pose is None:
         return []
-    stretches, estimator = _stretches(model.pose.prepare), model.pose.estimator
+    estimator = model.pose.estimator
     if isinstance(estimator, PoseArray):
-        stretches[-1].walk(t for cell in estimator.cells for n in cell.nodes for t in n.trees)
+        trees = tuple(tree for cell in estimator.cells for n in cell.nodes for tree in n.trees)
     else:
-        stretches[-1].walk(estimator.trees)
-    return stretches
+        trees = estimator.trees
+    return _merged_reads((*model.pose.prepare, Node(trees, 0)))
 
 
-def _stretches(chain: Chain) -> list[Stretch]:
-    stretches = [Stretch()]
-    for step in chain:
-        last = stretches[-1]
-        match step:
-            case Node():
-                last.walk(step.trees)
-            case Contrast():
-                last.cells.update(step.cells)
-                last.norms = True
-            case Variance():
-                last.variances.append(step)
-                last.norms = True
-            case Move():
-                last.walk(step.trees)
-                last.moves, last.sizes, last.rolls = True, _steps(step, 2), _steps(step, 3)
-                stretches.append(Stretch())
-            case Steer():
-                rolling = Stretch(rolls=_choices(step.rolls))
-                rolling.read(feature for feature, _ in step.rolls)
-                last.read(feature for feature, _ in step.sizes)
-                last.sizes = _choices(step.sizes)
-                stretches += [rolling, Stretch()]
-    return stretches
-
-
-def _steps(move: Move, output: int) -> Range:
-    columns = [tree.leaves[output :: tree.outputs] for tree in move.trees if output < tree.outputs]
-    bits = move.shift + 5
-    low, high = ((sum(map(end, columns)) + (1 << bits >> 1)) >> bits for end in (min, max))
-    return low, high
-
-
-def _choices(choices: tuple[tuple[Feature, int], ...]) -> Range:
-    steps = [step for _, step in choices] or [0]
-    return min(steps), max(steps)
+def _merged_reads(chain: Chain) -> list[Reads]:
+    """Reads are put together for as long as the window keeps still."""
+    merged = [Reads()]
+    for reads in (each for step in chain for each in step.reads()):
+        last = merged[-1]
+        cells, boxes = last.cells | reads.cells, last.boxes + reads.boxes
+        merged[-1] = reads._replace(cells=cells, boxes=boxes, norms=last.norms or reads.norms)
+        if reads.moves or any(reads.sizes + reads.rolls):
+            merged.append(Reads())
+    return merged
 
 
 def _shifted(values: Range, steps: Range, count: int) -> Range:
@@ -149,17 +104,17 @@ def _shifted(values: Range, steps: Range, count: int) -> Range:
     return low, high
 
 
-def _run(window: Window, span: Span, stretches: list[Stretch]) -> tuple[list[Visit], Span]:
+def _run(window: Window, span: Span, all_reads: list[Reads]) -> tuple[list[Visit], Span]:
     visits = []
-    for stretch in stretches:
-        visits.append((span, stretch))
-        low, high = stretch.rolls
+    for reads in all_reads:
+        visits.append((span, reads))
+        low, high = reads.rolls
         turns = (-high, -low) if span.mirror else (low, high)
         span = Span(
-            _shifted(span.sizes, stretch.sizes, len(window.sizes)),
+            _shifted(span.sizes, reads.sizes, len(window.sizes)),
             _shifted(span.rolls, turns, len(window.rolls)),
             span.mirror,
-            span.moved or stretch.moves,
-            span.normed or stretch.norms,
+            span.moved or reads.moves,
+            span.normed or reads.norms,
         )
     return visits, span

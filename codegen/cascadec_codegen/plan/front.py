@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.plan.bands import Layout
-from cascadec_codegen.plan.pairs import PairTree, as_pairs, greatest_norm
+from cascadec_codegen.plan.pairs import PairTree, as_pairs
 from cascadec_core.model.parts import Model
-from cascadec_core.model.validation import MAX_DEPTH
 from cascadec_core.steps import Contrast, Node
+from cascadec_core.steps.checking import MAX_DEPTH
 
 # Scores, norms and offsets fit the 16-bit lanes of the breadth-first form.
 MOST_SCORE = (1 << 15) - 2
@@ -115,7 +115,7 @@ def take_front(
     norm, room = 0, min(most_trees, MOST_TREES)
     for index, step in enumerate(model.chains[chain]):
         if isinstance(step, Contrast):
-            norm = greatest_norm(step)
+            norm = step.greatest_norm(model.window)
             if norm > MOST_SCORE or not near[list(step.cells)].all() or len(parts) > MOST_TREES:
                 break
             reads = ((layout.view_of[model.window.cells[cell][0]], cell) for cell in step.cells)

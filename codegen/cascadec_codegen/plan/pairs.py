@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from cascadec_core.model.parts import Model
-from cascadec_core.reference.program import GENERAL, pair_plane
-from cascadec_core.steps import Contrast, Tree
+from cascadec_core.steps import Tree
+from cascadec_core.steps.trees import GENERAL, pair_plane
 
 MOST_DIFFERENCE = 255
 
@@ -27,13 +27,9 @@ class PairTree(NamedTuple):
         return len(self.tests).bit_length()
 
 
-def greatest_norm(contrast: Contrast) -> int:
-    return contrast.floor + (128 * len(contrast.cells) * contrast.gain >> 8)
-
-
 def as_pairs(model: Model, tree: Tree, most_norm: int = 0) -> PairTree | None:
     """The tree for a plain norm, or for norms up to `most_norm`; None if it needs general taps."""
-    plane = pair_plane(model, tree)
+    plane = pair_plane(model.pyramid, model.window, tree)
     greatest = max(map(abs, tree.thresholds)) if most_norm else 0
     if plane == GENERAL or greatest >= 1 << 15 or greatest * most_norm >= 1 << 31:
         return None

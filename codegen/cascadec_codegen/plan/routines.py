@@ -128,10 +128,10 @@ def _operation(store: Store, step: Step, index: int, normed: bool) -> Operation:
         case Variance():
             halves = tuple(
                 (
-                    geometry.half_pixels(window, size, step.half_width),
-                    geometry.half_pixels(window, size, step.half_height),
+                    geometry.half_pixels(scale, step.half_width),
+                    geometry.half_pixels(scale, step.half_height),
                 )
-                for size in range(len(window.sizes))
+                for scale in window.sizes
             )
             views = None if step.squares is None else (view_of[step.sums], view_of[step.squares])
             return RunVariance(index, views, halves, step.least)

@@ -10,19 +10,17 @@ from cascadec_codegen.plan.bands import Layout, lay_out
 from cascadec_codegen.plan.flow import follow
 from cascadec_codegen.plan.front import MOST_SPREAD, Entrance, Front, enter, take_front
 from cascadec_codegen.plan.integers import narrowest
-from cascadec_codegen.plan.pairs import greatest_norm
 from cascadec_codegen.plan.routines import PoseRoutine, Routine, plan_chain, plan_pose
 from cascadec_codegen.plan.runs import Form, Store
 from cascadec_core.model import geometry
 from cascadec_core.model.hit_buffer import Room, room_for_hits
 from cascadec_core.model.parts import Model
 from cascadec_core.model.window import Sweep
-from cascadec_core.steps import PLAIN_NORM, Contrast, Variance
+from cascadec_core.steps import PLAIN_NORM
 
 SLICE = 96  # the most anchors that one cc_drain takes
 PATCH_AFTER = 16  # nodes; a window that passes so many tends to pass many more
 _MOST_PATCH = 512  # bytes of stack
-_MOST_DEVIATION = 2040  # 16ths of a grey level: half black and half white
 
 
 class Pass(NamedTuple):
@@ -91,7 +89,7 @@ def make_plan(model: Model, front_trees: int) -> Plan:
     """Up to `front_trees` trees of each root get constant offsets."""
     window, flow = model.window, follow(model)
     layout = lay_out(model, flow)
-    offsets = geometry.cell_offsets(model) @ (layout.pitch, 1)
+    offsets = geometry.cell_offsets(model.pyramid, window) @ (layout.pitch, 1)
     fronts, entrances = _fronts(model, layout, offsets, front_trees)
     store = Store(model, layout, _most_norm(model))
     chains = {
@@ -147,14 +145,7 @@ def _fronts(
 
 
 def _most_norm(model: Model) -> int:
-    chains = (*model.chains, model.pose.prepare if model.pose else ())
-    norms = [PLAIN_NORM]
-    for step in (step for chain in chains for step in chain):
-        if isinstance(step, Contrast):
-            norms.append(greatest_norm(step))
-        elif isinstance(step, Variance):
-            norms.append(model.window.sizes[-1] ** 2 * _MOST_DEVIATION >> 10)
-    return max(norms)
+    return max([PLAIN_NORM, *(step.greatest_norm(model.window) for step in model.steps)])
 
 
 def _placements(store: Store, reached: list[int], offsets: NDArray[np.int64]) -> Placements:

@@ -11,10 +11,10 @@ from cascadec_codegen.verification.cases import ALL_BOXES, blotches
 from cascadec_core.images import Grey
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Model
-from cascadec_core.reference import window as w
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.scan import anchors, exits
+from cascadec_core.steps.state import joined_states
 
 _LEAST_ROUNDS = 10  # so that the picture has a margin, and is still found when tinted or magnified
 _MOST_ROUNDS = 150
@@ -31,13 +31,13 @@ def find_decoy(reference: Reference, frame: tuple[int, int]) -> Grey:
     chunks = list(anchors(model, width, height))
     if not chunks:
         return picture
-    windows = np.vstack(chunks)
+    windows = joined_states(chunks)
     above = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
 
     def progress(candidate: Grey) -> int:
         """How far the best windows get, as many as a box needs."""
         ends = exits(reference.program, build_planes(reference.program, candidate), windows)
-        reached = (above[ends[:, w.BRANCH]] + ends[:, w.DEPTH]) * _STEP + ends[:, w.SCORE]
+        reached = (above[ends["branch"]] + ends["depth"]) * _STEP + ends["score"]
         return int(np.sort(reached)[-model.grouping.least_members :].sum())
 
     best = progress(picture)

@@ -11,7 +11,6 @@ from cascadec_codegen.plan.bands import KINDS
 from cascadec_codegen.requests import Flags, Result
 from cascadec_codegen.verification.probe import BandKey, Job, Patch, Trace
 from cascadec_core.model.geometry import octave_side
-from cascadec_core.reference import window as w
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.formats import to_grey
 from cascadec_core.reference.planes import build_planes
@@ -19,18 +18,18 @@ from cascadec_core.reference.scan import anchors, exits
 
 # In the order of cc_trace_exit. The first five name an exit.
 _EXIT_FIELDS = {
-    "octave": w.OCTAVE,
-    "sweep": w.ANCHOR,
-    "anchor y": w.ANCHOR_Y,
-    "anchor x": w.ANCHOR_X,
-    "branch": w.BRANCH,
-    "depth": w.DEPTH,
-    "score": w.SCORE,
-    "x": w.X,
-    "y": w.Y,
-    "size": w.SIZE,
-    "roll": w.ROLL,
-    "norm": w.NORM,
+    "octave": "octave",
+    "sweep": "origin",
+    "anchor y": "anchor_y",
+    "anchor x": "anchor_x",
+    "branch": "branch",
+    "depth": "depth",
+    "score": "score",
+    "x": "x",
+    "y": "y",
+    "size": "size",
+    "roll": "roll",
+    "norm": "norm",
 }
 _NAMING = 5
 
@@ -137,7 +136,8 @@ class Expected:
         reference, search = self.reference, self.job.search
         sizes = (self.width, self.height, search.min_size, search.max_size)
         for windows in anchors(reference.model, *sizes):
-            yield exits(reference.program, self.planes, windows)[:, list(_EXIT_FIELDS.values())]
+            left = exits(reference.program, self.planes, windows)
+            yield np.column_stack([left[field] for field in _EXIT_FIELDS.values()])
 
 
 def _named(record: tuple[int, ...], start: int) -> str:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.model.parts import Model
-from cascadec_core.model.window import Window
+from cascadec_core.jitable import inlined
+from cascadec_core.model.window import Pyramid, Window
 
 MATRIX_BITS = 18  # a subunit times a matrix entry is a pixel in this many fraction bits
 MAX_OCTAVES = 16
@@ -28,14 +28,14 @@ def matrices(window: Window) -> NDArray[np.int64]:
     return np.array(rows, np.int64)
 
 
-def cell_offsets(model: Model) -> NDArray[np.int64]:
+def cell_offsets(pyramid: Pyramid, window: Window) -> NDArray[np.int64]:
     """[placement, cell, (x, y)]: the nearest pixel of the cell's plane, from the window's centre.
 
     On a plane `o` octaves up, the centre of a window at (x, y) is (x >> o, y >> o).
     """
-    cells = np.array(model.window.cells, np.int64).reshape(-1, 3)
-    bits = MATRIX_BITS + np.array([plane.octave for plane in model.pyramid.planes])[cells[:, :1]]
-    exact = np.einsum("pij,cj->pci", matrices(model.window).reshape(-1, 2, 2), cells[:, 1:])
+    cells = np.array(window.cells, np.int64).reshape(-1, 3)
+    bits = MATRIX_BITS + np.array([plane.octave for plane in pyramid.planes])[cells[:, :1]]
+    exact = np.einsum("pij,cj->pci", matrices(window).reshape(-1, 2, 2), cells[:, 1:])
     return (exact + (1 << (bits - 1))) >> bits
 
 
@@ -45,9 +45,10 @@ def box_sides(window: Window, size: int) -> tuple[int, int]:
     return window.width * scale >> 6, window.height * scale >> 6
 
 
-def half_pixels(window: Window, size: int, subunits: int) -> int:
-    """A half side of the box of `Variance`, in whole pixels."""
-    return max(1, (subunits * window.sizes[size] + 512) >> 10)
+@inlined
+def half_pixels(scale: int, subunits: int) -> int:
+    """A half side of a box on an integral image, in whole pixels, at one of Window.sizes."""
+    return max(1, (subunits * scale + 512) >> 10)
 
 
 def inset(window: Window, size: int) -> tuple[int, int]:

@@ -69,14 +69,13 @@ def _check(model: Model) -> None:
         )
     if any(branch.turn for branch in model.branches):
         raise CascadecError("the model has turned branches already; start from the upright one")
-    if any(isinstance(step, Steer) and step.rolls for chain in model.chains for step in chain):
+    if any(isinstance(step, Steer) and step.rolls for step in model.steps):
         raise CascadecError("the model normalises its orientation, so it finds every roll already")
 
 
 def _move_step(model: Model) -> int:
     """The degrees between the rolls that moves choose from, or 0 if none does."""
-    chains = (*model.chains, model.pose.prepare if model.pose else ())
-    moves = [step for chain in chains for step in chain if isinstance(step, Move)]
+    moves = [step for step in model.steps if isinstance(step, Move)]
     if not any(tree.outputs == 4 for move in moves for tree in move.trees):
         return 0
     gaps = {b - a for a, b in pairwise(model.window.rolls)}

@@ -12,12 +12,13 @@ from cascadec_core.model.parts import Model
 from cascadec_core.reference import pose
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.grouping import best_hits, group
-from cascadec_core.reference.planes import Planes, build_planes
+from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.pooling import pool, pose_sources
 from cascadec_core.reference.program import flatten
 from cascadec_core.reference.scan import anchors, survivors
 from cascadec_core.reference.search import Search, SearchResult
-from cascadec_core.reference.window import FIELDS, States
+from cascadec_core.steps.cells import Planes
+from cascadec_core.steps.state import States, joined_states
 
 
 class Reference:
@@ -55,7 +56,7 @@ class Reference:
     ) -> States:
         """Every window that a leaf accepts, or the best `room` of them, the best first."""
         batches = self._accepted(planes, width, height, search)
-        return best_hits(self.model, np.vstack([np.empty((0, FIELDS), np.int64), *batches]), room)
+        return best_hits(self.model, joined_states(batches), room)
 
     def pose(self, image: Grey, boxes: NDArray[np.int64]) -> NDArray[np.int64]:
         """[box, (yaw, pitch, roll)] for boxes (x, y, width, height) that the caller supplies."""
@@ -68,7 +69,7 @@ class Reference:
         """[window, (yaw, pitch, roll)], which are 0 without pose."""
         if self.pose_program is None:
             return np.zeros((len(windows), 3), np.int64)
-        return pose.estimate(self.pose_program, self.program.tables, planes, windows)
+        return pose.estimate(self.pose_program, planes, windows)
 
     def _accepted(
         self, planes: Planes, width: int, height: int, search: Search

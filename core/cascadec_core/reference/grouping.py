@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Model
-from cascadec_core.model.validation import MAX_SUM
-from cascadec_core.reference import window as w
 from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.cascade import (
+    Indices,
+)
 from cascadec_core.reference.hits import hit_labels, hit_scores, own_tallies, ranking
-from cascadec_core.reference.window import Indices, States
+from cascadec_core.steps.checking import MAX_SUM
+from cascadec_core.steps.state import States, centres_of
 
 
 def best_hits(model: Model, hits: States, capacity: int | None = None) -> States:
@@ -33,9 +35,9 @@ def group(
     scores, labels = hit_scores(model, hits), hit_labels(model, hits)
     counts, totals = (own_tallies(model, hits) if tallies is None else tallies).T
     table = np.array([geometry.box_sides(window, size) for size in range(len(window.sizes))])
-    octaves = hits[:, [w.OCTAVE]]
-    sides = table[hits[:, w.SIZE]] << octaves  # in 16ths of a pixel, as the centres
-    centres = hits[:, [w.X, w.Y]] << (octaves + 4)
+    octaves = hits["octave"][:, None]
+    sides = table[hits["size"]] << octaves  # in 16ths of a pixel, as the centres
+    centres = centres_of(hits) << (octaves + 4)
     near = _nearness(centres, sides * rule.spread >> 8, labels)
     widths, heights = sides.T
 
@@ -64,7 +66,7 @@ def group(
         centre, side, pose = agreed[:2], agreed[2:4], agreed[4:]
         # A pixel's centre lies half a pixel past its index.
         box = [*((2 * centre + 32 - side) >> 5), *((side + 8) >> 4)]
-        leaf = hits[leader, w.BRANCH]
+        leaf = hits["branch"][leader]
         branch = model.branches[leaf]
         numbers = [*box, score, count, leaf, branch.label, branch.view, *pose]
         found.append(Detection(*map(int, numbers)))

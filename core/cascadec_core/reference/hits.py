@@ -4,26 +4,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.model.parts import Model
-from cascadec_core.reference import window as w
-from cascadec_core.reference.window import Indices, States
+from cascadec_core.reference.cascade import (
+    Indices,
+)
+from cascadec_core.steps.state import States
 
 # Hits rank by falling score, then by these rising, which leaves no two different hits tied.
-_TIE_BREAKS = (w.OCTAVE, w.Y, w.X, w.SIZE, w.BRANCH, w.ANCHOR_Y, w.ANCHOR_X)
+_TIE_BREAKS = ("octave", "y", "x", "size", "branch", "anchor_y", "anchor_x")
 
 
 def ranking(model: Model, hits: States) -> Indices:
     """The best first."""
-    keys = [hits[:, field] for field in reversed(_TIE_BREAKS)]
+    keys = [hits[field] for field in reversed(_TIE_BREAKS)]
     return np.lexsort([*keys, -hit_scores(model, hits)])
 
 
 def hit_scores(model: Model, hits: States) -> NDArray[np.int64]:
     biases = np.array([branch.bias for branch in model.branches], np.int64)
-    return hits[:, w.SCORE] + biases[hits[:, w.BRANCH]]
+    return hits["score"] + biases[hits["branch"]]
 
 
 def hit_labels(model: Model, hits: States) -> NDArray[np.int64]:
-    return np.array([branch.label for branch in model.branches], np.int64)[hits[:, w.BRANCH]]
+    return np.array([branch.label for branch in model.branches], np.int64)[hits["branch"]]
 
 
 def own_tallies(model: Model, hits: States) -> NDArray[np.int64]:

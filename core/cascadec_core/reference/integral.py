@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.images import Grey
-from cascadec_core.kernels import lean_kernel, widen
+from cascadec_core.jitable import widen
+from cascadec_core.kernels import lean_kernel
 
 
 @lean_kernel

@@ -1,9 +1,6 @@
-"""A frame's planes, padded and stacked at one pitch so that a cell is a constant offset."""
-
-from typing import NamedTuple
+"""Building the planes that a model reads, from a frame."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cascadec_core.images import Grey
 from cascadec_core.kernels import lean_kernel
@@ -11,15 +8,7 @@ from cascadec_core.model.geometry import octave_count, octave_side
 from cascadec_core.reference.integral import integrate
 from cascadec_core.reference.program import Program
 from cascadec_core.reference.pyramid import build_levels
-
-
-class Planes(NamedTuple):
-    pixels: NDArray[np.uint8]
-    sums: NDArray[np.uint32]
-    origins: NDArray[np.int64]  # [octave, plane]: where (0, 0) lies in `pixels` or `sums`
-    sides: NDArray[np.int64]  # [octave, (width, height)]
-    offsets: NDArray[np.int32]  # [placement, cell]
-    pitch: int
+from cascadec_core.steps.cells import Planes
 
 
 def build_planes(program: Program, image: Grey) -> Planes:
@@ -54,6 +43,7 @@ def build_planes(program: Program, image: Grey) -> Planes:
         np.array(sides, np.int64).reshape(octaves, 2),
         program.offsets[1] * np.int32(pitch) + program.offsets[0],
         pitch,
+        program.window,
     )
 
 

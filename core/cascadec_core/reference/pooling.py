@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from cascadec_core.model.hit_buffer import BOX_GRAIN, FINEST_GRAIN, room_for_hits
 from cascadec_core.model.parts import Model
-from cascadec_core.reference import window as w
+from cascadec_core.reference.cascade import (
+    Indices,
+)
 from cascadec_core.reference.hits import hit_labels, own_tallies, ranking
-from cascadec_core.reference.window import Indices, States
+from cascadec_core.steps.state import STATE, States, centres_of, joined_states
 
 _MOST_TALLY = (255, (1 << 23) - 1)
 
@@ -26,16 +28,16 @@ def pool(model: Model, batches: Iterable[States], capacity: int) -> Pool:
 
     Pooling some hits early gives the same result, and is done only to bound the memory.
     """
-    hits = [np.empty((0, w.FIELDS), np.int64)]
+    hits = [np.empty(0, STATE)]
     tallies, grain, count = [own_tallies(model, hits[0])], 0, 0
     for batch in batches:
         hits.append(batch)
         tallies.append(own_tallies(model, batch))
         count += len(batch)
         if count > 2 * capacity:
-            kept = _fit(model, np.vstack(hits), np.vstack(tallies), grain, capacity)
+            kept = _fit(model, joined_states(hits), np.vstack(tallies), grain, capacity)
             hits, tallies, grain, count = [kept.hits], [kept.tallies], kept.grain, len(kept.hits)
-    return _fit(model, np.vstack(hits), np.vstack(tallies), grain, capacity)
+    return _fit(model, joined_states(hits), np.vstack(tallies), grain, capacity)
 
 
 def _fit(model: Model, hits: States, tallies: NDArray[np.int64], grain: int, capacity: int) -> Pool:
@@ -73,7 +75,7 @@ def pose_sources(model: Model, kept: Pool) -> Indices:
 
 def _best_in_bin(model: Model, hits: States, grain: int) -> Indices:
     """For each of the ranked hits, the best one of its label, octave and bin."""
-    places = hits[:, [w.X, w.Y]] * room_for_hits(model).bin_scales >> (grain // 2, (grain + 1) // 2)
-    bins = np.column_stack([hits[:, w.OCTAVE], hit_labels(model, hits), places])
+    places = centres_of(hits) * room_for_hits(model).bin_scales >> (grain // 2, (grain + 1) // 2)
+    bins = np.column_stack([hits["octave"], hit_labels(model, hits), places])
     _, firsts, bin_of = np.unique(bins, axis=0, return_index=True, return_inverse=True)
     return firsts[bin_of.ravel()]

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Model
-from cascadec_core.reference import window as w
-from cascadec_core.reference.planes import Planes
+from cascadec_core.reference.cascade import (
+    run_branches,
+)
 from cascadec_core.reference.program import Program
-from cascadec_core.reference.window import States
 from cascadec_core.steps import PLAIN_NORM
+from cascadec_core.steps.cells import Planes
+from cascadec_core.steps.state import STATE, States
 
 _CHUNK = 1 << 15  # anchors at a time, which bounds memory on large frames
 _NEVER = 2
@@ -25,18 +27,18 @@ def start_windows(
     y: NDArray[np.int64],
 ) -> States:
     """Upright windows with no score yet."""
-    states = np.zeros((len(x), w.FIELDS), np.int64)
-    states[:, w.OCTAVE], states[:, w.SIZE] = octave, size
-    states[:, w.ANCHOR_X] = states[:, w.X] = x
-    states[:, w.ANCHOR_Y] = states[:, w.Y] = y
-    states[:, w.ROLL], states[:, w.NORM] = model.window.rolls.index(0), PLAIN_NORM
+    states = np.zeros(len(x), STATE)
+    states["octave"], states["size"] = octave, size
+    states["anchor_x"] = states["x"] = x
+    states["anchor_y"] = states["y"] = y
+    states["roll"], states["norm"] = model.window.rolls.index(0), PLAIN_NORM
     return states
 
 
 def anchors(
     model: Model, width: int, height: int, min_size: int = 0, max_size: int = 0
 ) -> Iterator[States]:
-    """The scan's windows, in chunks. Their ANCHOR is the index of their sweep.
+    """The scan's windows, in chunks. Their `origin` is the index of their sweep.
 
     A sweep is left out of an octave where the longer side of its box is under 3/4 of `min_size` or
     over 4/3 of `max_size`, so that objects of just those sizes are still found. 0 is no limit.
@@ -61,7 +63,7 @@ def anchors(
                 band = ys[top : top + rows]
                 x, y = np.tile(xs, len(band)), np.repeat(band, len(xs))
                 states = start_windows(model, octave, sweep.size, x, y)
-                states[:, w.ANCHOR] = index
+                states["origin"] = index
                 yield states
 
 
@@ -80,8 +82,6 @@ def exits(program: Program, planes: Planes, windows: States) -> States:
 
 
 def _run(program: Program, planes: Planes, windows: States, wanted: NDArray[np.int64]) -> States:
-    out = np.empty((len(windows) * np.count_nonzero(wanted != _NEVER), w.FIELDS), np.int64)
-    count = w.run_branches(
-        program.tables, planes, windows, program.code, program.branches, wanted, out
-    )
+    out = np.empty(len(windows) * np.count_nonzero(wanted != _NEVER), STATE)
+    count = run_branches(planes, windows, program.code, program.branches, wanted, out)
     return out[:count].copy()

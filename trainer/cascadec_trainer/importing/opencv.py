@@ -7,9 +7,10 @@ from pathlib import Path
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import Branch, Grouping, Model
-from cascadec_core.model.validation import MAX_DEPTH, MAX_SUM, MAX_THRESHOLD, validate
+from cascadec_core.model.validation import validate
 from cascadec_core.model.window import SUBUNITS, UNIT_SIZE, Cell, Sweep, Window
 from cascadec_core.steps import Feature, Node, Tree, Variance
+from cascadec_core.steps.checking import MAX_DEPTH, MAX_SUM, MAX_THRESHOLD
 from cascadec_trainer.datasets.parsing import Malformed
 from cascadec_trainer.features.haar import integral_pyramid
 from cascadec_trainer.importing.opencv_xml import Cascade, Rectangle, Stage, Weak, read_cascade

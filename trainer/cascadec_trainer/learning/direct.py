@@ -13,7 +13,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.kernels import inline_kernel, kernel, widen
+from cascadec_core.jitable import inlined, widen
+from cascadec_core.kernels import kernel
 from cascadec_core.steps import Tree
 from cascadec_trainer.learning.binning import BINS
 from cascadec_trainer.learning.stumps import Audition
@@ -123,7 +124,7 @@ def _overlaps(answers: Words, mask: Words) -> NDArray[np.int64]:
     return counts
 
 
-@inline_kernel
+@inlined
 def _count_bits(word: np.uint64) -> int:
     """LLVM knows this idiom, and uses the processor's instruction for it."""
     u = np.uint64

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.kernels import inline_kernel, kernel
+from cascadec_core.jitable import inlined
+from cascadec_core.kernels import kernel
 from cascadec_core.steps import Tree
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.learning.binning import BINS, bin_features
@@ -96,7 +97,7 @@ def _grow(
     return loss, chosen, rungs
 
 
-@inline_kernel
+@inlined
 def _add_rows(
     counts: Floats, slots: NDArray[np.uint32], column: NDArray[np.uint8], stats: Floats
 ) -> None:
@@ -114,7 +115,7 @@ def _add_rows(
             counts[at + u(4)] += stats[i, 4]
 
 
-@inline_kernel
+@inlined
 def _best_split(counts: Floats, regressing: bool, left: Floats, total: Floats) -> tuple[float, int]:
     """The least loss over a node's thresholds: AdaBoost's normaliser Z, or the squared error."""
     width, one = len(total), np.float32(1)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import PER_DEGREE, Pose, PoseArray, PoseCell
 from cascadec_core.model.validation import MAX_ANGLE
-from cascadec_core.reference import window as w
 from cascadec_core.reference.pose import flatten_pose, raw_outputs
 from cascadec_core.steps import Node, Tree
+from cascadec_core.steps.state import STATE
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.learning.learner import Contest, Workshop
 from cascadec_trainer.options.pose import ArrayOptions
@@ -19,7 +19,7 @@ from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.pose.angles import Angles
 from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.grid import Grid, Places
-from cascadec_trainer.sampling.samples import Samples, as_frame, joined
+from cascadec_trainer.sampling.samples import Samples, as_planes, joined
 
 MOST_DEGREES = 120  # of a cell's pose
 
@@ -59,9 +59,9 @@ def train_array(course: Course, grid: Grid, options: ArrayOptions) -> Pose:
 
     plain = Pose(course.prepare, PoseArray(tuple(cells)), (256, 256), (0, 0))
     last = slice(-_FITTED, None)  # which the fewest cascades have seen
-    states = np.zeros((len(samples[last]), w.FIELDS), np.int64)
-    states[:, w.Y], states[:, w.NORM] = samples.rows[last], samples.norm[last]
-    means = raw_outputs(flatten_pose(shop.frame, plain), *as_frame(shop.frame, samples), states)
+    states = np.zeros(len(samples[last]), STATE)
+    states["y"], states["norm"] = samples.rows[last], samples.norm[last]
+    means = raw_outputs(flatten_pose(shop.frame, plain), as_planes(shop.frame, samples), states)
     return Pose(plain.prepare, plain.estimator, *fit_map(means, course.examples.angles[last]))
 
 

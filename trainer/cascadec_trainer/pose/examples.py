@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from cascadec_core.model.parts import AXES, Model, Pose, PoseTrees
-from cascadec_core.reference import window as w
-from cascadec_core.reference.planes import Planes, build_planes
+from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.pose import PoseProgram, flatten_pose, prepared
 from cascadec_core.reference.program import Program, flatten
 from cascadec_core.reference.scan import exits
-from cascadec_core.reference.window import States
 from cascadec_core.steps import Contrast, Move
+from cascadec_core.steps.cells import Planes
+from cascadec_core.steps.state import States, joined_states
 from cascadec_trainer.options.pose import PoseRecipe
 from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.parallel.workers import Workers
@@ -97,12 +97,12 @@ def _with_neighbours(
     rng: np.random.Generator, frame: Model, mosaic: positives.Mosaic
 ) -> positives.Mosaic:
     """Adds windows of other sizes and places, since a scan finds an object with many."""
-    more = np.repeat(mosaic.windows, _NEIGHBOURS, axis=0)
-    truth = mosaic.truth[more[:, w.ANCHOR]]
-    more[:, w.SIZE] = rng.choice([sweep.size for sweep in frame.sweeps], len(more))
+    more = np.repeat(mosaic.windows, _NEIGHBOURS)
+    truth = mosaic.truth[more["origin"]]
+    more["size"] = rng.choice([sweep.size for sweep in frame.sweeps], len(more))
     centres = truth[:, :2] + rng.uniform(-_ASTRAY, _ASTRAY, (len(more), 2)) * truth[:, [2]]
-    more[:, [w.X, w.Y]] = more[:, [w.ANCHOR_X, w.ANCHOR_Y]] = np.round(centres)
-    return dataclasses.replace(mosaic, windows=np.vstack([mosaic.windows, more]))
+    more["x"], more["y"] = more["anchor_x"], more["anchor_y"] = np.round(centres).T
+    return dataclasses.replace(mosaic, windows=joined_states([mosaic.windows, more]))
 
 
 def _gather(
@@ -114,10 +114,10 @@ def _gather(
 ) -> Samples:
     image, windows = paint(mosaic.sheet), mosaic.windows.copy()
     if detector:
-        windows[:, w.ROLL] = detector.model.window.rolls.index(0)
+        windows["roll"] = detector.model.window.rolls.index(0)
         windows = _as_detected(detector, build_planes(detector, image), windows, missed)
     planes = build_planes(program, image)
-    states = prepared(steps, program.tables, planes, windows, mirror=0)
+    states = prepared(steps, planes, windows, mirror=0)
     return positives.read_positives(program, planes, states, mosaic)
 
 
@@ -130,9 +130,9 @@ def _as_detected(detector: Program, planes: Planes, windows: States, missed: flo
     states = exits(detector, planes, windows)
     before = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
     biases = np.array([branch.bias for branch in model.branches])
-    branch, copy = states[:, w.BRANCH], states[:, w.ANCHOR]
-    hit = np.isin(branch, model.leaves) & (states[:, w.ALIVE] == 1)
-    merit = np.where(hit, states[:, w.SCORE] + biases[branch], before[branch] + states[:, w.DEPTH])
+    branch, copy = states["branch"], states["origin"]
+    hit = np.isin(branch, model.leaves) & (states["alive"] == 1)
+    merit = np.where(hit, states["score"] + biases[branch], before[branch] + states["depth"])
     order = np.lexsort([-merit, ~hit, copy])
     hit, copy = hit[order], copy[order]
     rank = np.arange(len(copy)) - np.searchsorted(copy, copy)

@@ -36,9 +36,9 @@ def response_map(model: Model, items: Sequence[Item]) -> tuple[Grid, NDArray[np.
         boxes = posed_boxes(item.boxes)
         if boxes and len((planes := build_planes(program, item.load())).sides):
             windows = pose.windows_at(model, planes, pixel_boxes(boxes))
-            states = pose.prepared(array, program.tables, planes, windows, mirror=0)
+            states = pose.prepared(array, planes, windows, mirror=0)
             places = tuple(grid.places(box_angles(boxes)).T)
-            np.add.at(sums, places, pose.responses(array, program.tables, planes, states))
+            np.add.at(sums, places, pose.responses(array, planes, states))
             np.add.at(counts, places, pose.FULL_DEPTH)
     if not counts.any():
         raise CascadecError("no box has a yaw, in an image large enough for the model's window")

@@ -11,11 +11,10 @@ from cascadec_core.kernels import kernel
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Model
 from cascadec_core.model.window import Pyramid, Sweep, Window
-from cascadec_core.reference import window as w
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import Program
 from cascadec_core.reference.scan import anchors, survivors
-from cascadec_core.reference.window import States
+from cascadec_core.steps.state import States, centres_of, joined_states
 from cascadec_trainer.sampling.mining_sheets import HEIGHT, WIDTH, Scenery
 from cascadec_trainer.sampling.samples import Samples, joined, read_samples
 from cascadec_trainer.sampling.warping import paint
@@ -53,15 +52,15 @@ def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequenc
 
 @lru_cache(maxsize=2)
 def sheet_anchors(window: Window, sweeps: tuple[Sweep, ...]) -> States:
-    return np.vstack(list(anchors(Model(Pyramid(()), window, sweeps), WIDTH, HEIGHT)))
+    return joined_states(anchors(Model(Pyramid(()), window, sweeps), WIDTH, HEIGHT))
 
 
 def window_boxes(window: Window, states: States) -> NDArray[np.float64]:
     """[window, (x, y, width, height)] in the frame's pixels."""
     table = np.array([geometry.box_sides(window, size) for size in range(len(window.sizes))]) / 16
-    zoom = 1 << states[:, [w.OCTAVE]]
-    sides = table[states[:, w.SIZE]] * zoom
-    return np.hstack([states[:, [w.X, w.Y]] * zoom + 0.5 - sides / 2, sides])
+    zoom = 1 << states["octave"][:, None]
+    sides = table[states["size"]] * zoom
+    return np.hstack([centres_of(states) * zoom + 0.5 - sides / 2, sides])
 
 
 @kernel

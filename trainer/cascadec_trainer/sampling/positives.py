@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Model
 from cascadec_core.model.window import SUBUNITS, UNIT_SIZE
-from cascadec_core.reference import window as w
-from cascadec_core.reference.planes import Planes, build_planes
+from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import Program
 from cascadec_core.reference.scan import start_windows, survivors
-from cascadec_core.reference.window import States
+from cascadec_core.steps.cells import Planes
+from cascadec_core.steps.state import States, centres_of
 from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.sampling.augmentation import object_strokes
 from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
@@ -75,7 +75,7 @@ def lay_out(
         sheet = sheet.over(packed_scenes(rng, pool, None, extent).sheet)
     corner = strokes["rect"][:, :2]
     windows = start_windows(model, 0, size, *(corner + anchor).T)
-    windows[:, w.ANCHOR] = np.arange(count)
+    windows["origin"] = np.arange(count)
     roll = turn + np.where(flips, -1, 1) * np.nan_to_num(objects["roll"])
     truth = np.column_stack([corner + centre, side, turn, roll])
     return Mosaic(sheet, windows, truth, sources, objects["held"])
@@ -113,16 +113,16 @@ def gather(program: Program, mosaic: Mosaic) -> Samples:
 
 def read_positives(program: Program, planes: Planes, states: States, mosaic: Mosaic) -> Samples:
     """Samples for windows that started as the mosaic's."""
-    model, which = program.model, states[:, w.ANCHOR]
+    model, which = program.model, states["origin"]
     truth = mosaic.truth[which]
 
     window = model.window
     placed = geometry.matrices(window).reshape(len(window.sizes), len(window.rolls), 2, 2, 2)
-    inverse = np.linalg.inv(placed[states[:, w.SIZE], states[:, w.ROLL], 0])
-    shift = np.einsum("nij,nj->ni", inverse, truth[:, :2] - states[:, [w.X, w.Y]])
+    inverse = np.linalg.inv(placed[states["size"], states["roll"], 0])
+    shift = np.einsum("nij,nj->ni", inverse, truth[:, :2] - centres_of(states))
     rolls = np.array(window.rolls)
-    size = _steps(np.log(truth[:, 2]), np.log(_sides(model))) - states[:, w.SIZE]
-    roll = _steps(truth[:, 4], rolls) - states[:, w.ROLL]
+    size = _steps(np.log(truth[:, 2]), np.log(_sides(model))) - states["size"]
+    roll = _steps(truth[:, 4], rolls) - states["roll"]
     error = np.column_stack([shift * (1 << geometry.MATRIX_BITS), 32 * size, 32 * roll])
     return replace(
         read_samples(program, planes, states),

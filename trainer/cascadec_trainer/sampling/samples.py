@@ -9,11 +9,15 @@ from numpy.typing import NDArray
 
 from cascadec_core.model.parts import Model
 from cascadec_core.model.window import Pyramid
-from cascadec_core.reference import window as w
-from cascadec_core.reference.planes import Planes
-from cascadec_core.reference.program import WIDE, Program, Tables, encode_trees
-from cascadec_core.reference.window import States
+from cascadec_core.reference.cascade import (
+    read_cells,
+    regress_rows,
+)
+from cascadec_core.reference.program import Program
 from cascadec_core.steps import Tree
+from cascadec_core.steps.cells import CELL, PLANE, Planes, WindowTables
+from cascadec_core.steps.state import States
+from cascadec_core.steps.trees import GENERAL, flatten_trees
 from cascadec_trainer.parallel.workers import ALONE, Workers
 
 Ints = NDArray[np.int64]
@@ -50,12 +54,12 @@ def cell_type(pyramid: Pyramid) -> type[np.uint8] | type[np.uint32]:
 def read_samples(program: Program, planes: Planes, states: States) -> Samples:
     count = len(states)
     cells = np.empty((count, len(program.model.window.cells)), cell_type(program.model.pyramid))
-    w.read_cells(program.tables, planes, states, cells)
+    read_cells(planes, states, cells)
     return Samples(
         cells,
         np.arange(count),
-        states[:, w.NORM].copy(),
-        states[:, w.SCORE].copy(),
+        states["norm"].copy(),
+        states["score"].copy(),
         np.zeros(count, np.bool_),
         np.zeros(count, np.int64),
         np.zeros((count, 4), np.float32),
@@ -75,35 +79,34 @@ def joined(parts: Sequence[Samples]) -> Samples:
     return Samples(cells, **{**small, "rows": np.arange(total)})
 
 
-def as_frame(model: Model, samples: Samples) -> tuple[Tables, Planes]:
+def as_planes(model: Model, samples: Samples) -> Planes:
     """The samples as the reference reads them: a frame in which each is the window on its row."""
     width, wide = samples.cells.shape[1], samples.cells.dtype == np.uint32
     flat: NDArray[Any] = samples.cells.reshape(-1)
-    kinds = np.tile([0, WIDE * wide], (len(model.pyramid.planes), 1))
-    nothing = np.zeros((1, 4), np.int64)
-    tables = Tables(np.zeros((width, 3), np.int64), kinds, nothing, nothing[0], 1, 0, 0, 0)
-    planes = Planes(
+    kinds, nothing = np.zeros(len(model.pyramid.planes), PLANE), np.zeros((1, 4), np.int64)
+    kinds["integral"] = wide
+    return Planes(
         np.empty(0, np.uint8) if wide else flat,
         flat if wide else np.empty(0, np.uint32),
         np.zeros((1, len(kinds)), np.int64),
         nothing,
         np.arange(width, dtype=np.int32)[None],
         width,
+        WindowTables(np.zeros(width, CELL), kinds, nothing, nothing[0], 1, 0, 0, 0),
     )
-    return tables, planes
 
 
 def outputs(
     model: Model, trees: Sequence[Tree], samples: Samples, workers: Workers = ALONE
 ) -> Ints:
     """[sample, 4]: the trees' sums, by the reference."""
-    tables, planes = as_frame(model, samples)
-    code = np.array(encode_trees(model, trees, general=samples.cells.dtype == np.uint32), np.int32)
+    planes, forest = as_planes(model, samples), flatten_trees(model.pyramid, model.window, trees)
+    if samples.cells.dtype == np.uint32:  # the faster walk of pairs reads only bytes
+        forest.trees["plane"] = GENERAL
     sums = np.empty((len(samples), 4), np.int64)
 
     def run(part: slice) -> None:
-        rows, norms, state = samples.rows[part], samples.norm[part], np.zeros(w.FIELDS, np.int64)
-        w.regress_rows(tables, planes, state, rows, norms, code, sums[part])
+        regress_rows(planes, samples.rows[part], samples.norm[part], forest, sums[part])
 
     workers.threads(run, workers.slices(len(samples)))
     return sums

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.images import Grey
-from cascadec_core.kernels import inline_kernel, kernel, widen
+from cascadec_core.jitable import inlined, widen
+from cascadec_core.kernels import kernel
 
 REPEAT, REFLECT, SHOW_THROUGH = range(3)  # what lies beyond a picture's edge
 
@@ -48,7 +49,7 @@ def paint(sheet: Sheet) -> Grey:
     return canvas
 
 
-@inline_kernel
+@inlined
 def _sample(picture: Grey, x: int, y: int, reflect: bool) -> int:
     """Bilinear, at a position with 16 fraction bits; the result has 16 too."""
     last_x, last_y = (picture.shape[1] - 1) << 16, (picture.shape[0] - 1) << 16
@@ -63,7 +64,7 @@ def _sample(picture: Grey, x: int, y: int, reflect: bool) -> int:
     return (256 - down) * upper + down * lower
 
 
-@inline_kernel
+@inlined
 def _four_pixels(picture: Grey, x: int, y: int, reach: int) -> int:
     """Where a picture shrinks enough, its four samples need no interpolation."""
     u = np.uint64
@@ -120,7 +121,7 @@ def _paint(
             _repeat_edges(canvas[top : top + height, left : left + width], stroke["frame"])
 
 
-@inline_kernel
+@inlined
 def _repeat_edges(tile: Grey, margins: NDArray[np.int64]) -> None:
     """Makes a tile look as the scan sees it where the frame ends within it."""
     height, width = tile.shape

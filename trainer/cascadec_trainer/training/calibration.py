@@ -15,7 +15,6 @@ from cascadec_core.images import Grey
 from cascadec_core.model.hit_buffer import room_for_hits
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import last_threshold
-from cascadec_core.reference import window as w
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.grouping import group
@@ -23,7 +22,7 @@ from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.pooling import pool
 from cascadec_core.reference.pyramid import blur
 from cascadec_core.reference.search import Search
-from cascadec_core.reference.window import States
+from cascadec_core.steps.state import States, joined_states
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Curve, Found, evaluate
 from cascadec_trainer.sampling.corpus import Corpus, Scene
@@ -181,7 +180,7 @@ def _biased(model: Model, biases: dict[int, int]) -> Model:
 
 def _views_levelled(model: Model, trials: list[Trial], hits: list[States], allowed: float) -> Model:
     """Biases with which the false hits of a label's chains reach a given score equally often."""
-    false = np.vstack(
+    false = joined_states(
         [
             states[clear_of(window_boxes(model.window, states), trial.boxes) & (not trial.staged)]
             for states, trial in zip(hits, trials, strict=True)
@@ -190,7 +189,7 @@ def _views_levelled(model: Model, trials: list[Trial], hits: list[States], allow
     chains = np.array([branch.chain for branch in model.branches])
     margins = {}
     for leaf in model.leaves:
-        scores = np.sort(false[chains[false[:, w.BRANCH]] == chains[leaf], w.SCORE])[::-1]
+        scores = np.sort(false["score"][chains[false["branch"]] == chains[leaf]])[::-1]
         rank = math.ceil(4 * allowed) + _TRUSTED_HITS
         margins[leaf] = int(scores[rank]) + model.branches[leaf].bias if rank < len(scores) else 0
     biases = {}
@@ -206,7 +205,7 @@ def _labels_levelled(
 ) -> Model:
     """Biases with which one threshold keeps of each label what the label's own would keep."""
     labels = np.array([branch.label for branch in model.branches])
-    own_hits = [[h[labels[h[:, w.BRANCH]] == k] for h in hits] for k in range(len(model.labels))]
+    own_hits = [[h[labels[h["branch"]] == k] for h in hits] for k in range(len(model.labels))]
 
     def lifted(lifts: dict[int, int]) -> Model:
         leaves = {leaf: model.branches[leaf] for leaf in model.leaves}

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from cascadec_core.images import Grey
 from cascadec_core.model.parts import Model
-from cascadec_core.reference import window as w
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import flatten
 from cascadec_core.reference.scan import anchors, exits
-from cascadec_core.steps import Move, Node, Step
+from cascadec_core.steps import Step
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ def measure_usage(model: Model, images: Iterable[Grey]) -> Usage:
         for some in anchors(model, image.shape[1], image.shape[0]):
             states = exits(program, planes, some)
             windows += len(some)
-            left += np.bincount(states[:, w.BRANCH] * longest + states[:, w.DEPTH], None, len(left))
+            left += np.bincount(states["branch"] * longest + states["depth"], None, len(left))
     entering = left.reshape(-1, longest)[:, ::-1].cumsum(axis=1)[:, ::-1]
     lengths = [len(model.chains[branch.chain]) + 1 for branch in model.branches]
     rows = [row[:length] for row, length in zip(entering, lengths, strict=True)]
@@ -45,4 +44,4 @@ def measure_usage(model: Model, images: Iterable[Grey]) -> Usage:
 
 def features_of(step: Step) -> int:
     """How many features a window's way through the step's trees evaluates."""
-    return sum(tree.depth for tree in step.trees) if isinstance(step, Node | Move) else 0
+    return sum(tree.depth for tree in step.walked_trees())
