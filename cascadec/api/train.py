@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from cascadec.api.convert import saved
 from cascadec.api.detect import Paths, listed
@@ -13,8 +13,9 @@ from cascadec.text.quantities import Amount, byte_count, pair, plain_count
 from cascadec.text.terminal import counted, printable
 from cascadec_core.threads import check_workers
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
+from cascadec_trainer.options.fields import about
 from cascadec_trainer.options.reading import read_options
-from cascadec_trainer.options.recipe import DEFAULT_FRAME, Recipe, given_keys
+from cascadec_trainer.options.recipe import ABOUT_FRAME, DEFAULT_FRAME, Recipe, given_keys
 from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.checkpoint import discard_checkpoints
@@ -28,10 +29,38 @@ _MOST_PROBLEMS = 10  # that are printed
 class Settings(Recipe, frozen=True):
     """All that a configuration file may hold: the recipe, and the device to train for."""
 
-    target: str | None = None
-    frame: tuple[int, int] | str = DEFAULT_FRAME  # type: ignore[assignment]
-    flash_budget: Amount | None = None
-    instruction_budget: Amount | None = None
+    target: Annotated[
+        str | None,
+        about(
+            "The processor on which the budgets and the report's costs are measured.",
+            change="Set it to your board's core.",
+            default="`cortex-m4`. If its tools are missing and there is no budget, the report "
+            "measures `portable`",
+            values="the name of a [target](boards.md#targets)",
+        ),
+    ] = None
+    frame: Annotated[tuple[int, int] | str, ABOUT_FRAME] = DEFAULT_FRAME  # type: ignore[assignment]
+    flash_budget: Annotated[
+        Amount | None,
+        about(
+            "The most flash that the detector may take. Training drops the last nodes until the "
+            "model fits, and then sets its threshold again.",
+            change="Set it if flash is short. It needs the target's compiler.",
+            default="no limit",
+            values='a number of bytes, or text such as `"48K"`, where K is 1,024',
+        ),
+    ] = None
+    instruction_budget: Annotated[
+        Amount | None,
+        about(
+            "The most instructions that the average frame may take. Training is repeated with a "
+            "longer stride and a higher `boosting.haste` until the model fits.",
+            change="Set it if you must reach a frame rate. It needs the target's compiler and "
+            "QEMU.",
+            default="no limit",
+            values='a count, or text such as `"3.6M"`, where M is a million',
+        ),
+    ] = None
 
     def recipe(self) -> Recipe:
         options = {name: getattr(self, name) for name in Recipe.__struct_fields__}

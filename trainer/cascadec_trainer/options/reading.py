@@ -67,7 +67,11 @@ def _check_keys(
 def table_kind(annotation: Any) -> type[Struct] | None:
     """The struct that has a table's keys, or None if the option is not such a table."""
     match types.type_info(annotation):
-        case types.StructType(cls=kind) | types.Metadata(extra={"table": kind}):
+        case (
+            types.StructType(cls=kind)
+            | types.Metadata(type=types.StructType(cls=kind))
+            | types.Metadata(extra={"table": kind})
+        ):
             return kind
     return None
 

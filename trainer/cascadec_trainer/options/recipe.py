@@ -1,34 +1,41 @@
-"""Training's options. Those left as None are chosen from the data."""
+"""The options of detector training. Those left as None are chosen from the data."""
 
 import math
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from cascadec_core.limits import MAX_SIDE
-from cascadec_core.model.parts import Grouping
+from cascadec_trainer.options.augmentation import Augmentation
+from cascadec_trainer.options.fields import Count, Options, Share, Span, Table, about, table_of
+from cascadec_trainer.options.grouping import GroupingOptions
+from cascadec_trainer.options.learners import Boosting, Stages
+from cascadec_trainer.options.scan import Scan
 
 DEFAULT_FRAME = (320, 240)
+ABOUT_FRAME = about(
+    "The width and height of the camera's frame, in pixels. Objects are also found at the size "
+    "that they have when their photo is scaled to fit this frame. The budgets and the report's "
+    "costs are for a frame of this size.",
+    change="Set it to the size that your camera delivers.",
+    values=f'`[width, height]` or text such as `"160x120"`, with sides from 1 to {MAX_SIDE:,}',
+)
 
-Count = Annotated[int, Meta(ge=1, le=10_000_000)]
-Index = Annotated[int, Meta(ge=0, le=100_000)]
-Share = Annotated[float, Meta(ge=0, le=1)]
-Rate = Annotated[float, Meta(gt=0, le=1)]
-Depth = Annotated[int, Meta(ge=1, le=8)]
 Size = Annotated[float, Meta(ge=12, le=16384)]
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Weight = Annotated[float, Meta(gt=0, le=1000)]
 Cells = Annotated[int, Meta(ge=16, le=256)]  # so that one byte names a cell
-Span = Annotated[float, Meta(ge=0.3, le=2)]
+Seed = Annotated[
+    int,
+    Meta(ge=0),
+    about(
+        "The seed of every random choice. The same data, options and seed give the same model, "
+        "byte for byte.",
+        change="Try another to see how much of a difference between two runs is chance.",
+    ),
+]
 T = TypeVar("T", bound=Struct)
-
-Table = dict[str, Any]
-"""Some of the keys of a table whose defaults are chosen from the data."""
-
-
-def table_of(kind: type[Struct]) -> Meta:
-    return Meta(extra={"table": kind})
 
 
 def given_keys(table: Table | Struct) -> Table:
@@ -43,91 +50,267 @@ def merged(defaults: T, table: Table) -> T:
     )
 
 
-class Options(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class Scan(Options, frozen=True):
-    """An object's size is the side of the square with its box's area."""
-
-    resolution: Annotated[float, Meta(ge=12, le=48)] = 24 / 2 ** (1 / 3)  # an octave's least size
-    sweeps: Annotated[int, Meta(ge=1, le=8)] = 3  # sizes scanned in each octave
-    rungs: Annotated[int, Meta(ge=2, le=32)] = 6  # sizes an octave that a move chooses from
-    step: Rate = 0.2  # between anchors, as a share of the size
-    upper_steps: tuple[Rate, ...] = ()  # the same in higher octaves; the last holds from there on
-    travel: Annotated[int, Meta(ge=0, le=32)] = 4  # pixels of an octave that moves may cover
-    overhang: Annotated[float, Meta(ge=0, le=0.375)] = 0.15  # share of a box outside the frame
-    rolls: tuple[int, ...] = (0,)  # degrees that a move chooses from, evenly spaced
-
-
-class Augmentation(Options, frozen=True):
-    roll: Annotated[float, Meta(ge=0, le=180)] = 7.0  # standard deviation, in degrees
-    stretch: Share = 0.04  # standard deviation of the change of aspect
-    shear: Share = 0.02  # likewise
-    faint: Share = 0.15  # share of copies whose contrast is cut to between 20% and 60%
-    blurred: Share = 0.1  # share of copies that are out of focus
-    cut: Share = 0.05  # share of copies that an edge of the frame cuts through
-    close_ups: Share = 0.25  # share of mining spent on parts and near misses of the objects
-    lighting: Annotated[float, Meta(ge=0, le=4)] = 1.0  # scales changes of gamma, gain and noise
-
-
-class Boosting(Options, frozen=True):
-    """For the learner `boost`."""
-
-    depths: tuple[tuple[Index, Depth], ...] | None = None  # from which node on, how deep
-    tries: Count = 128  # features that a tree chooses from
-    drawn: Count = 14_000  # samples that a tree's tests are chosen on
-    shrinkage: Rate = 0.6
-    haste: Annotated[float, Meta(ge=0, le=100)] = 0.02  # objects worth losing for a tree a window
-    cull: Share | None = None  # objects that any node may lose, so that mining keeps its edge
-    moves: tuple[tuple[Index, Count], ...] = (
-        (16, 12),
-        (60, 16),
-    )  # before which node, of how many trees
-    contrast: Index | None = 150  # the node from which thresholds follow the window's contrast
-
-
-class Stages(Options, frozen=True):
-    """For the learners `adaboost` and `direct`, whose nodes each meet two rates."""
-
-    detection: Rate = 0.995
-    false_positives: Rate = 0.5
-    most_stumps: Count = 200  # in a node
-    tries: Count | None = None  # features that a node chooses from; else all that fit 256 MiB
-
-
 class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
-    labels: tuple[str, ...] = ()  # the classes to find; all of them if empty
-    features: Literal["jet", "full-jet", "haar"] = "jet"
-    learner: Literal["boost", "adaboost", "direct"] = "boost"
-    nodes: Annotated[int, Meta(ge=1, le=10_000)] | None = None  # from the root to a leaf
-    false_goal: Share = 0.0  # a leaf is done once no more than this share of windows pass
-    false_hits: Annotated[float, Meta(gt=0, le=1000)] | None = None  # a photo, by default
-    seed: Annotated[int, Meta(ge=0)] = 0
+    labels: Annotated[
+        tuple[str, ...],
+        about(
+            "The classes to find. Several classes share one model, with a branch for each. If "
+            "the data's boxes have no class, this gives them a name.",
+            change="Set it if the data has classes that you do not need, or classes whose aspect "
+            "ratios differ by more than 2 times.",
+            default="every class in the data",
+        ),
+    ] = ()
+    features: Annotated[
+        Literal["jet", "full-jet", "haar"],
+        about(
+            "What the tests measure. `jet` is the difference of two smoothed pixels. `full-jet` "
+            "is all five first and second Gaussian derivatives. `haar` is Haar-like rectangles "
+            "on an integral image.",
+            change="Keep `jet` for a microcontroller, since it is the cheapest. The others are "
+            "the features of [the two papers](papers.md#options).",
+        ),
+    ] = "jet"
+    learner: Annotated[
+        Literal["boost", "adaboost", "direct"],
+        about(
+            "How nodes are learned. `boost` makes a soft cascade by Real AdaBoost, with one "
+            "decision tree in each node. `adaboost` makes stages of stumps by discrete AdaBoost. "
+            "`direct` makes such stages by direct feature selection, which never reweights the "
+            "samples.",
+            change="Keep `boost`, the only one with moves, unless you want the methods of [the "
+            "two papers](papers.md#options).",
+        ),
+    ] = "boost"
+    nodes: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000)] | None,
+        about(
+            "The most nodes (stages) that a window passes through on its way to being a hit. "
+            "Training stops sooner if it meets `false_goal` or runs out of negatives.",
+            change="Raise it for fewer false hits. Lower it for less flash and shorter training. "
+            "It changes speed little, since few windows reach the late nodes.",
+            default="300 for `boost`, or 400 from 5,000 boxes with `jet`. It is 20 for the other "
+            "learners",
+        ),
+    ] = None
+    false_goal: Annotated[
+        Share,
+        about(
+            "The target false-positive rate for each window. A cascade gets no more nodes once "
+            "it passes no more than this share of the background's windows. 0 sets no target.",
+            change="Set it to stop training at a known rate, and not at a number of nodes.",
+        ),
+    ] = 0.0
+    false_hits: Annotated[
+        Annotated[float, Meta(gt=0, le=1000)] | None,
+        about(
+            "How many false positives the model's default threshold may let through in the "
+            "average held-out photo.",
+            change="Set it if false alarms cost you more than misses.",
+            default="0.1, or more if [a lower threshold](own-object.md#the-threshold) gains more "
+            "objects than false hits",
+        ),
+    ] = None
+    seed: Seed = 0
 
-    views: Annotated[int, Meta(ge=1, le=32)] = 1
-    merging: tuple[float, ...] = (1.0,)  # λ; the best of several is chosen
-    pilot_nodes: Annotated[int, Meta(ge=1, le=256)] | None = None  # of the cascades to be merged
-    balance: Share = 0.0  # 1 draws every 15° of yaw equally often, 0 as the data has them
-    emphasis: dict[str, dict[str, Weight]] = {}  # CSV column: value: how often, against 1
+    views: Annotated[
+        int,
+        Meta(ge=1, le=32),
+        about(
+            "How many views each class is split into. Each view gets a branch of a cascade tree. "
+            "The split is into equal ranges of yaw or, if the boxes have no yaw, into clusters "
+            "of similar appearance.",
+            change="Raise it if the object looks very different from different sides, or if "
+            "training says that the objects are of two unlike kinds. More branches cost time and "
+            "flash.",
+        ),
+    ] = 1
+    merging: Annotated[
+        tuple[float, ...],
+        about(
+            "λ, which says how many of their first nodes the views or classes share. It "
+            "multiplies the mean depth that the samples of one view reach in the pilot cascade "
+            "of another. At 0 they share no node, and at `inf` the views of a class share them "
+            "all. Given several values, training makes a model for each, and keeps the cheapest "
+            "whose held-out recall is near the best.",
+            change="Raise it for speed, and lower it for recall. It has no effect with one view "
+            "of one class.",
+            values="a list of one or more numbers, each from 0 to `inf`",
+        ),
+    ] = (1.0,)
+    pilot_nodes: Annotated[
+        Annotated[int, Meta(ge=1, le=256)] | None,
+        about(
+            "The length of the pilot cascades. One is trained for each view, only to measure how "
+            "alike the views are. With a finite `lambda`, views share at most this many nodes.",
+            change="Raise it to let the tree fork later. Lower it to shorten training.",
+            default="32 for `boost` and 8 for the other learners, but never more than `nodes`",
+        ),
+    ] = None
+    balance: Annotated[
+        Share,
+        about(
+            "How far sampling evens out yaw. At 0, objects are drawn as the data has them. At 1, "
+            "every 15° band of yaw is drawn equally often.",
+            change="Raise it if the data is mostly frontal and turned objects are missed. The "
+            "boxes need a `yaw`.",
+        ),
+    ] = 0.0
+    emphasis: Annotated[
+        dict[str, dict[str, Weight]],
+        about(
+            "Sampling weights for images, by the value in a column of the dataset's CSV. "
+            "`emphasis = { light = { dusk = 2 } }` draws the objects of images whose `light` is "
+            "`dusk` twice as often. Other images have a weight of 1.",
+            change="Use it if the model finds one group of objects less often than the rest.",
+            values="a table for each column, which gives values a weight above 0 and up to 1,000",
+        ),
+    ] = field(default_factory=dict)
 
-    frame: tuple[Side, Side] = DEFAULT_FRAME  # the camera's, in which the objects must be found
-    min_size: Size | None = None
-    max_size: Size | None = None
-    mirror: bool | None = None
-    region: tuple[Span, Span] | None = None  # what features see, in widths and heights of the box
-    cells: tuple[Cells, Cells] = (256, 144)  # of `jet`, on the finer and on the coarser plane
-    normalise: bool | None = None  # by variance (haar: on), or scale and angle (full-jet: off)
-    scan: Annotated[Table, table_of(Scan)] = {}
-    augmentation: Annotated[Table, table_of(Augmentation)] = {}
-    grouping: Annotated[Table, table_of(Grouping)] = {}
+    frame: Annotated[tuple[Side, Side], ABOUT_FRAME] = DEFAULT_FRAME
+    min_size: Annotated[
+        Size | None,
+        about(
+            "The size of the smallest object to find, in pixels of the frame.",
+            change="Raise it as far as your use allows, since nothing saves more: twice the size "
+            "is a quarter of the windows, and half the RAM.",
+            default="[small enough for nearly all the "
+            "objects](own-object.md#what-is-chosen-for-you), and at least 16, or 12 if most "
+            "objects are smaller than 20",
+        ),
+    ] = None
+    max_size: Annotated[
+        Size | None,
+        about(
+            "The size of the largest object to find, in pixels of the frame.",
+            change="Set it if the object never comes close, so that larger windows are not "
+            "scanned.",
+            default="no limit",
+        ),
+    ] = None
+    mirror: Annotated[
+        bool | None,
+        about(
+            "Whether the objects' left-right mirror images are positives too.",
+            change="Set it if the choice that training prints is wrong. Turn it off for text, or "
+            "to tell a left arrow from a right one.",
+            default="`true` if the mirror images look like the other objects",
+        ),
+    ] = None
+    region: Annotated[
+        tuple[Span, Span] | None,
+        about(
+            "The area that features may read, centred on the box, in widths and heights of the "
+            "box.",
+            change="Raise it if the outline or the surroundings help to tell the object. Lower "
+            "it if the training images end close to the box.",
+            default="`[1.15, 1.15]`, or `[1, 1]` for tight crops and for `haar`",
+        ),
+    ] = None
+    cells: Annotated[
+        tuple[Cells, Cells],
+        about(
+            "For `jet`, how many sample points the grid over `region` has at most. The first "
+            "number is for the window's own octave, and the second for the coarser octave above. "
+            "A feature is the difference of two nearby points.",
+            change="Lower them for smaller tables of offsets on the device, and for less memory "
+            "in training.",
+        ),
+    ] = (256, 144)
+    normalise: Annotated[
+        bool | None,
+        about(
+            "For `haar`, whether each window is normalised by its variance. For `full-jet`, "
+            "whether each window is normalised to the scale and the orientation at its centre. "
+            "For `jet`, see `boosting.contrast`.",
+            change="Change it only to compare with the papers. For `full-jet` it made the errors "
+            "on faces about three times larger.",
+            default="`true` for `haar`, and `false` for `full-jet`",
+        ),
+    ] = None
+    scan: Annotated[
+        Table,
+        table_of(Scan),
+        about(
+            "Which windows of a frame the detector looks at.",
+            change="Change these keys to trade recall against instructions and RAM.",
+        ),
+    ] = field(default_factory=dict)
+    augmentation: Annotated[
+        Table,
+        table_of(Augmentation),
+        about(
+            "Each positive is a copy of a labelled object with random changes, which this table "
+            "sets.",
+            change="Change these keys if the camera will see more variety than the photos show.",
+        ),
+    ] = field(default_factory=dict)
+    grouping: Annotated[
+        Table,
+        table_of(GroupingOptions),
+        about(
+            "Several windows usually accept one object. Grouping, a form of non-maximum "
+            "suppression, merges these hits into one box.",
+            change="Change these keys if objects get several boxes, or share one.",
+        ),
+    ] = field(default_factory=dict)
 
-    held_out: Annotated[float, Meta(ge=0, le=0.5)] | None = None  # share of the images
-    positives: Count | None = None  # samples at a time
-    negatives: Count | None = None
-    sheets: Count | None = None  # of 640x512 pixels, that one round of mining may scan
-    boosting: Boosting = Boosting()
-    stages: Stages = Stages()
+    held_out: Annotated[
+        Annotated[float, Meta(ge=0, le=0.5)] | None,
+        about(
+            "The share of the images that is [held out](own-object.md#held-out-photos) for "
+            "validation. If you set it, it is used in place of the dataset's own `val` split.",
+            change="Raise it for a steadier threshold and figures. Lower it to learn from more "
+            "of a small dataset.",
+            default="the dataset's `val` split. Without one it is 0.15, or 0.08 from 5,000 boxes",
+        ),
+    ] = None
+    positives: Annotated[
+        Count | None,
+        about(
+            "How many augmented copies of the objects a cascade learns from at a time.",
+            change="Raise it for a large, varied dataset. Lower it to train faster or in less "
+            "memory.",
+            default="40,000 for `boost`, or 150,000 from 5,000 boxes with `jet`. It is 5,000 for "
+            "the other learners",
+        ),
+    ] = None
+    negatives: Annotated[
+        Count | None,
+        about(
+            "How many mined negatives a cascade learns from at a time. Mining tops them up once "
+            "the new nodes have rejected half of them.",
+            change="Raise it along with `positives`. Lower it to train faster or in less memory.",
+            default="30,000 for `boost`, or 80,000 from 5,000 boxes with `jet`. It is 5,000 for "
+            "the other learners",
+        ),
+    ] = None
+    sheets: Annotated[
+        Count | None,
+        about(
+            "The most background that one round of hard-negative mining may scan. It is counted "
+            "in sheets, which are 640x512 images tiled with randomly warped backgrounds.",
+            change="Raise it if you have many backgrounds and training still says that they have "
+            "no false windows left. Lower it for a quick trial.",
+            default="one for every 3,000 pixels of background, but from 100 to 1,000",
+        ),
+    ] = None
+    boosting: Annotated[
+        Boosting,
+        about(
+            "How the learner `boost` makes its nodes, which are numbered from 0.",
+            change="Change these keys to tune speed and flash against recall, once the data is "
+            "as good as you can make it.",
+        ),
+    ] = Boosting()
+    stages: Annotated[
+        Stages,
+        about(
+            "How the learners `adaboost` and `direct` make their nodes. Each node is a stage of "
+            "stumps, as in a Viola-Jones cascade.",
+            change="Change these keys only with one of those learners, since `boost` ignores them.",
+        ),
+    ] = Stages()
 
     def __post_init__(self) -> None:
         if not self.merging or any(math.isnan(value) or value < 0 for value in self.merging):

@@ -1,0 +1,80 @@
+"""The table `augmentation`: the random changes that make samples from the labelled objects."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from cascadec_trainer.options.fields import Options, Share, about
+
+
+class Augmentation(Options, frozen=True):
+    roll: Annotated[
+        float,
+        Meta(ge=0, le=180),
+        about(
+            "The standard deviation of a copy's in-plane rotation, in degrees.",
+            change="Raise it if the camera will see the object more tilted than the photos show "
+            "it.",
+            default="6 for a square box, and less for a long one. It is 180 if the objects are "
+            "mirrored and seem to have no upright, as cells have none. With fewer than 10 boxes "
+            "it is 9",
+        ),
+    ] = 7.0
+    stretch: Annotated[
+        Share,
+        about(
+            "The standard deviation of the relative change in a copy's aspect ratio.",
+            change="Raise it if a flat object will be seen at a slant.",
+            default="0.06, or 0.14 with fewer than 10 boxes",
+        ),
+    ] = 0.04
+    shear: Annotated[
+        Share,
+        about(
+            "The standard deviation of a copy's shear along each axis.",
+            change="Raise it along with `augmentation.stretch`.",
+            default="0.02, or 0.08 with fewer than 10 boxes",
+        ),
+    ] = 0.02
+    faint: Annotated[
+        Share,
+        about(
+            "The share of copies whose contrast is cut to between 20% and 60%.",
+            change="Raise it for dim or hazy scenes.",
+            default="0.04, or 0.15 with fewer than 10 boxes",
+        ),
+    ] = 0.15
+    blurred: Annotated[
+        Share,
+        about(
+            "The share of copies that are blurred, as if out of focus.",
+            change="Raise it if the camera is less sharp than the photos.",
+        ),
+    ] = 0.1
+    cut: Annotated[
+        Share,
+        about(
+            "The share of copies that lie at an edge of the frame, as far out as `scan.overhang` "
+            "allows.",
+            change="Raise it if objects at the frame's edge are missed.",
+        ),
+    ] = 0.05
+    close_ups: Annotated[
+        Share,
+        about(
+            "The share of mining that scans enlarged objects in place of backgrounds. The "
+            "windows that cover only a part of an object, or fit it badly, become negatives.",
+            change="Raise it if the model puts boxes on parts of the object. Lower it if the "
+            "false hits are mostly on the background.",
+        ),
+    ] = 0.25
+    lighting: Annotated[
+        float,
+        Meta(ge=0, le=4),
+        about(
+            "The strength of the random changes of gamma, gain and noise. 0 turns them off.",
+            change="Raise it if the light will vary more than in the photos. Lower it under "
+            "fixed lighting.",
+            default="1, or 1.5 with fewer than 10 boxes",
+        ),
+    ] = 1.0
