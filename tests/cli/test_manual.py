@@ -24,6 +24,10 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror")
 
 
+def anchor(title):
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+
+
 def run_block(language, code, before, names):
     """`before` is the page so far, whose last such name is that of a block which is a file."""
     if language == "sh":
@@ -74,7 +78,7 @@ def test_a_page_names_only_options_and_files_that_exist(page):
         assert (folder / (link or page)).exists()
         if heading:
             titles = re.findall(r"^#+ (.*)", PAGES[Path(link or page).name], re.MULTILINE)
-            assert heading in [title.lower().replace(" ", "-") for title in titles]
+            assert heading in map(anchor, titles)
 
 
 def test_the_demo(here):
