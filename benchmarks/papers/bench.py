@@ -22,8 +22,9 @@ from cascadec_trainer.evaluation import Curve, Found, evaluate
 from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.sampler import Sampler, Selection
 from cascadec_trainer.sampling.samples import Samples
-from cascadec_trainer.training.pipeline import Session, open_session
+from cascadec_trainer.training.pipeline import open_setup
 from cascadec_trainer.training.resources import Resources
+from cascadec_trainer.training.setup import Setup
 
 FALSE_POSITIVES = 65  # on MIT+CMU, where the thesis has 62 to 82
 
@@ -66,12 +67,12 @@ class Bench:
         items = read_dataset(self.data / "eval/mit_cmu").items
         return [item.load() for item in items], [item.boxes for item in items]
 
-    def session(
+    def setup(
         self, faces: Dataset, recipe: Recipe, checkpoints: Path | None = None
-    ) -> AbstractContextManager[Session]:
+    ) -> AbstractContextManager[Setup]:
         recipe = structs.replace(recipe, min_size=24, mirror=True)
         resources = Resources(self.workers, checkpoints=checkpoints, show_progress=True)
-        return open_session(faces, self.backgrounds, recipe, resources)
+        return open_setup(faces, self.backgrounds, recipe, resources)
 
     @contextmanager
     def plot(self, name: str, x: str, y: str) -> Iterator[Axes]:
@@ -104,11 +105,11 @@ def score(model: Model, images: Iterable[Grey], truth: Sequence[Sequence[Box]]) 
 
 
 def windows(
-    session: Session, steps: Chain, counts: tuple[int, int], unseen: bool, rate: float = 1
+    setup: Setup, steps: Chain, counts: tuple[int, int], unseen: bool, rate: float = 1
 ) -> tuple[Samples, Samples]:
     """Faces and false windows that pass `steps`: of the held-out images, or of the others."""
-    sampler = _swapped(session.sampler) if unseen else session.sampler
-    sources = session.trees.views[0].selection.sources
+    sampler = _swapped(setup.sampler) if unseen else setup.sampler
+    sources = setup.data.views[0].selection.sources
     sources = sources[~sampler.corpus.objects["held"][sources >> 1]]
     faces = sampler.positives(
         steps, Selection(sources, np.ones(len(sources))), counts[0], (unseen,)

@@ -19,6 +19,7 @@ from cascadec_trainer.learning.adaboost import boosted_stumps
 from cascadec_trainer.learning.stumps import prepare
 from cascadec_trainer.options.recipe import Recipe, Stages
 from cascadec_trainer.sampling.samples import outputs
+from cascadec_trainer.training.branching import train_trees
 
 ROUNDS = 400
 ROLLS = range(-45, 46, 15)
@@ -47,16 +48,15 @@ def rounds(bench: Bench) -> str:
 
 def _errors(bench: Bench, recipe: Recipe) -> NDArray[np.float64]:
     """[(misses, false positives), round], when half the votes are needed."""
-    with bench.session(bench.frontal, recipe) as session:
-        grower = session.trees.grower
-        opening, shop = grower.schedule.normalisers[0], grower.shop
-        taught = windows(session, opening, (1000, 1000), unseen=False)
+    with bench.setup(bench.frontal, recipe) as setup:
+        opening, shop = setup.schedule.normalisers[0], setup.shop
+        taught = windows(setup, opening, (1000, 1000), unseen=False)
         audition = prepare(shop, *taught, sum(map(len, shop.pools)), np.random.default_rng(0))
         stumps = list(islice(boosted_stumps(audition), ROUNDS))
         half = np.cumsum([max(stump.leaves) for stump in stumps])[:, None] / 2
         true, false = (
             np.cumsum([outputs(shop.frame, [stump], part)[:, 0] for stump in stumps], axis=0)
-            for part in windows(session, opening, (1000, 30_000), unseen=True)
+            for part in windows(setup, opening, (1000, 30_000), unseen=True)
         )
     return np.array([(true < half).mean(axis=1), (false >= half).mean(axis=1)])
 
@@ -73,13 +73,13 @@ def roc(bench: Bench) -> str:
         sheets=100,
         stages=Stages(detection=0.99),
     )
-    with bench.session(bench.frontal, recipe) as session:
+    with bench.setup(bench.frontal, recipe) as setup:
         watch = Stopwatch()
-        (model,) = session.trees.train([1])
+        (model,) = train_trees(setup, [1])
         time = str(watch)
     curve = score(model, *bench.mit_cmu)
     with bench.plot("roc", "false positives", "recall on MIT+CMU") as axes:
-        points = [point for point in curve.points() if point.false_positives <= 1500]
+        points = curve.table(count / curve.images for count in range(1501))
         false, recall = zip(*((p.false_positives, p.recall) for p in points), strict=True)
         axes.plot(false, recall, ".-", label="cascadec, full-jet and adaboost")
         axes.plot([350], [0.92], "k*", label="the paper")

@@ -16,10 +16,14 @@ from cascadec_trainer.learning.learner import Contest, Learner
 from cascadec_trainer.learning.stumps import StumpCascade
 from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Stages
 from cascadec_trainer.sampling.samples import Samples, outputs
+from cascadec_trainer.training.branching import train_trees
+from cascadec_trainer.training.calibration import calibrate
+from cascadec_trainer.training.chains import train_chain
 from cascadec_trainer.training.defaults import choose_effort
 from cascadec_trainer.training.methods import choose_learner
 from cascadec_trainer.training.nodes import Grown
-from cascadec_trainer.training.pipeline import Session
+from cascadec_trainer.training.pipeline import train_best_tree
+from cascadec_trainer.training.setup import Setup
 from cascadec_trainer.training.usage import measure_usage
 
 TABLE_5_1 = {
@@ -47,12 +51,12 @@ def merging(bench: Bench) -> str:
     )
     with (
         tempfile.TemporaryDirectory() as folder,
-        bench.session(bench.turned, recipe, Path(folder)) as session,
+        bench.setup(bench.turned, recipe, Path(folder)) as setup,
     ):
-        chosen = session.train().model
+        chosen = train_best_tree(setup).model
         # These come from the checkpoints.
-        grown = zip(TABLE_5_1, session.trees.train(list(TABLE_5_1)), strict=True)
-        trees = {k: session.calibrated(tree).model for k, tree in grown}
+        grown = zip(TABLE_5_1, train_trees(setup, list(TABLE_5_1)), strict=True)
+        trees = {k: calibrate(setup, tree).model for k, tree in grown}
 
     def recall(model: Model) -> float:
         return score(model, *bench.mit_cmu).recall_at(FALSE_POSITIVES)
@@ -110,12 +114,14 @@ def variety(bench: Bench) -> str:
     rows = []
     with bench.plot("variety", "node", "false windows left") as axes:
         for name, faces in sets.items():
-            with bench.session(faces, recipe) as session:
-                grower, grown, left = session.trees.grower, Grown(), [1.0]
-                assert isinstance(grower.learner, StumpCascade)
+            with bench.setup(faces, recipe) as setup:
+                grown, left = Grown(), [1.0]
+                assert isinstance(setup.learner, StumpCascade)
                 for index, size in enumerate(STUMPS_5_9):
-                    sized = replace(grower, learner=replace(grower.learner, most_stumps=size))
-                    grown = sized.grow(name, grown, session.trees.views[0].selection, index + 1)
+                    sized = replace(setup, learner=replace(setup.learner, most_stumps=size))
+                    grown = train_chain(
+                        sized, name, grown, setup.data.views[0].selection, index + 1
+                    )
                     left.append(grown.pass_rate)
             sizes = [len(step.trees) for step in grown.steps if isinstance(step, Node)]
             rows.append((name, *(f"{s:.1%}" for s in left[1:]), f"{np.dot(sizes, left[:-1]):.1f}"))
@@ -128,17 +134,17 @@ def learners(bench: Bench) -> str:
     recipe = Recipe(features="haar", positives=3000, negatives=3000, sheets=16, held_out=0.2)
     lead_in = structs.replace(recipe, learner="direct", stages=Stages(tries=10_000))
     rows = []
-    with bench.session(bench.frontal, lead_in) as session:
-        grower, selection = session.trees.grower, session.trees.views[0].selection
-        grown = grower.grow("lead-in", Grown(), selection, 5)
-        faces, false = windows(session, grown.steps, (6000, 5000), False, grown.pass_rate)
-        unseen = windows(session, grown.steps, (3000, 5000), True, grown.pass_rate)
+    with bench.setup(bench.frontal, lead_in) as setup:
+        selection = setup.data.views[0].selection
+        grown = train_chain(setup, "lead-in", Grown(), selection, 5)
+        faces, false = windows(setup, grown.steps, (6000, 5000), False, grown.pass_rate)
+        unseen = windows(setup, grown.steps, (3000, 5000), True, grown.pass_rate)
         contest = Contest(faces[:5000], false, grown.nodes, grown.pass_rate)
-        for name, learner in _whole_pool_learners(session).items():
+        for name, learner in _whole_pool_learners(setup).items():
             watch = Stopwatch()
-            node = learner.learn(grower.shop, contest, np.random.default_rng(0)).node
+            node = learner.learn(setup.shop, contest, np.random.default_rng(0)).node
             time = str(watch)
-            rates = [f"{_passed(grower.shop.frame, node, part):.1%}" for part in unseen]
+            rates = [f"{_passed(setup.shop.frame, node, part):.1%}" for part in unseen]
             samples = len(contest.positives) + len(contest.negatives)
             rows.append((f"`{name}`", f"{samples:,}", time, len(node.trees), *rates))
     return table(
@@ -147,12 +153,12 @@ def learners(bench: Bench) -> str:
     )
 
 
-def _whole_pool_learners(session: Session) -> dict[str, Learner]:
-    stages = Stages(tries=sum(map(len, session.trees.grower.shop.pools)))
+def _whole_pool_learners(setup: Setup) -> dict[str, Learner]:
+    stages = Stages(tries=sum(map(len, setup.shop.pools)))
     recipes = [
-        structs.replace(session.recipe, learner=n, stages=stages) for n in ("direct", "adaboost")
+        structs.replace(setup.recipe, learner=n, stages=stages) for n in ("direct", "adaboost")
     ]
-    objects = len(session.sampler.corpus.objects)
+    objects = len(setup.sampler.corpus.objects)
     return {r.learner: choose_learner(r, choose_effort(r, objects, 0)) for r in recipes}
 
 

@@ -20,7 +20,7 @@ from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.checkpoint import discard_checkpoints
 from cascadec_trainer.training.missed_labels import find_missed_labels
-from cascadec_trainer.training.pipeline import open_session
+from cascadec_trainer.training.pipeline import finish, open_setup, train_best_tree
 from cascadec_trainer.training.resources import Resources
 
 _MOST_PROBLEMS = 10  # that are printed
@@ -107,22 +107,22 @@ def train(
     resources = _resources(model_file, workers, cluster, memory, progress)
     files = ([Output(model_file, "model"), Output(page, "report")], [config_file], force)
 
-    # The datasets get no names here, so that the session can let go of them.
-    with open_session(
+    # The datasets get no names here, so that the setup can let go of them.
+    with open_setup(
         *_read(data, backgrounds, *files, progress), settings.recipe(), resources
-    ) as session:
-        trained = session.train()
+    ) as setup:
+        trained = train_best_tree(setup)
         if device.budgeted:
             limits = Budget(device.instructions, device.flash, device.count, device.size)
-            trained = fit(session, trained, limits)
-        model = session.finish(trained)
+            trained = fit(setup, trained, limits)
+        model = finish(setup, trained)
         detector = saved(model, model_file)
         _tidy(resources)
         if page is not None:
             from cascadec.report.page import write_report
 
             title = Path(output or data).name
-            missed = find_missed_labels(trained.model, session.sampler)
+            missed = find_missed_labels(trained.model, setup.sampler)
             write_report(page, title, model, trained.validation, missed, device)
             listed = f", which lists {counted(len(missed), 'likely missed label')}" * bool(missed)
             Progress(progress).say(printable(f"Wrote the report {page}{listed}"))

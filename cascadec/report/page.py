@@ -31,7 +31,7 @@ def write_report(
     missed_labels: list[MissedLabel],
     device: Device,
 ) -> None:
-    """The session that made `validation` must still be open."""
+    """The setup that made `validation` must still be open."""
     scenes = _frames(validation, device.frame)
     frames = scenes or [_fitted(frame, device.frame) for frame in generated_frames()]
     description = describe(model, frames)

@@ -1,9 +1,9 @@
-"""Work on many images at once, with only a few of them in memory."""
+"""The one way in which work is spread: in order, and with only a few parts in memory."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from cascadec_core.errors import CascadecError
@@ -11,23 +11,38 @@ from cascadec_core.errors import CascadecError
 A = TypeVar("A")
 R = TypeVar("R")
 
-_MOST_BY_DEFAULT = 8  # each thread holds a decoded photo
+MOST_READERS = 8  # threads that each hold a decoded photo; more only wait for the GIL
+
+
+def map_in_order(
+    executor: Executor,
+    work: Callable[[A], R],
+    parts: Iterable[A],
+    ahead: int,
+    wait: Callable[[Future[R]], R] = Future.result,
+) -> Iterator[R]:
+    """Like `map`, with at most `ahead` parts handed out beyond the one that is waited for."""
+    waiting = deque[Future[R]]()
+    try:
+        for part in parts:
+            waiting.append(executor.submit(work, part))
+            if len(waiting) > ahead:
+                yield wait(waiting[0])
+                waiting.popleft()
+        while waiting:
+            yield wait(waiting[0])
+            waiting.popleft()
+    finally:
+        for future in waiting:
+            future.cancel()
 
 
 def in_order(work: Callable[[A], R], parts: Iterable[A], workers: int | None) -> Iterator[R]:
-    """Like `map`, and never far ahead of the caller. Pillow and the C both release the GIL."""
+    """`map_in_order` on threads of its own. Pillow, the kernels and the C release the GIL."""
     check_workers(workers)
-    count = workers or min(os.cpu_count() or 1, _MOST_BY_DEFAULT)
-    pool, waiting = ThreadPoolExecutor(count), deque[Future[R]]()
-    try:
-        for part in parts:
-            waiting.append(pool.submit(work, part))
-            if len(waiting) > 2 * count:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    count = workers or min(os.cpu_count() or 1, MOST_READERS)
+    with ThreadPoolExecutor(count) as pool:
+        yield from map_in_order(pool, work, parts, 2 * count)
 
 
 def check_workers(workers: int | None) -> None:

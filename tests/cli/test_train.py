@@ -11,8 +11,8 @@ from PIL import Image
 
 import cascadec
 from cascadec.api import train as training
+from cascadec_trainer.training import pipeline
 from cascadec_trainer.training.checkpoint import Checkpoint
-from cascadec_trainer.training.pipeline import Session
 from support.commands import refuse, run, succeed
 
 
@@ -60,17 +60,17 @@ def test_an_interrupted_run_resumes_but_not_with_other_options(trained, dials, h
     command = "train", dials / "labels.csv", "--config", dials / "quick.toml", "-o", "out"
     load, resumed = Checkpoint.load, []
 
-    def spy(self, name):
-        state = load(self, name)
+    def spy(self, name, kind):
+        state = load(self, name, kind)
         resumed.append(state is not None)
         return state
 
-    def interrupt(self, model):
+    def interrupt(setup, model):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Checkpoint, "load", spy)
     with monkeypatch.context() as patch:
-        patch.setattr(Session, "calibrated", interrupt)
+        patch.setattr(pipeline, "calibrate", interrupt)
         assert run(*command).status == run(*command, "--min-size", 26).status == 1
     assert not any(resumed) and not Path("out").exists()
     succeed(*command, "--no-report")
@@ -84,7 +84,7 @@ def test_options_come_before_the_file_and_unused_ones_do_not(dials, here, monkey
         raise cascadec.CascadecError("far enough")
 
     seen = []
-    monkeypatch.setattr(training, "open_session", stop)
+    monkeypatch.setattr(training, "open_setup", stop)
     Path("a.toml").write_text('seed = 4\nnodes = 9\nlambda = [2]\nlabels = ["dial"]\nmirror = true')
     command = "train", dials / "labels.csv", "--config", "a.toml", "-o", "out"
     refuse(*command)

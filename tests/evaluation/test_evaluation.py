@@ -36,7 +36,6 @@ def test_tied_scores_pass_or_fail_together(curve):
 
 def test_tables_and_misses(curve):
     assert curve.table([0, 0.1, 1]) == [Point(9, 0.25, 0, 0), Point(3, 0.75, 2, 2 / 3)]
-    assert [point.threshold for point in curve.points()] == [9, 7, 5, 3]
     assert curve.misses(6) == [Outcome(1, 0, None), Outcome(1, 1, 3), Outcome(0, 1, 5)]
 
 

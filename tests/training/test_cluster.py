@@ -16,7 +16,7 @@ from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe
 from cascadec_trainer.parallel.workers import Workers, start_workers
 from cascadec_trainer.pose.training import train_pose
-from cascadec_trainer.training.nodes import Stint
+from cascadec_trainer.training.nodes import NodeJob
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.resources import Resources
 from support.heads import heads
@@ -58,7 +58,7 @@ def test_views_and_a_sweep_are_learned_on_the_workers(alone, client, address, mo
     assert len(Counter(client.run(executed)) - before) == 2
 
 
-@pytest.mark.parametrize("during", ["mine", Stint.run.__name__])
+@pytest.mark.parametrize("during", ["mine", NodeJob.run_afar.__name__])
 def test_a_killed_worker_changes_nothing(alone, address, during, tmp_path, monkeypatch):
     def fatal(function, *arguments):
         """The first worker to finish this job dies before it can answer."""

@@ -10,7 +10,7 @@ from scipy import ndimage
 from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.sampling import duplicates
 from cascadec_trainer.sampling.holdout import choose_sides
-from cascadec_trainer.training.pipeline import open_session
+from cascadec_trainer.training.pipeline import open_setup
 from cascadec_trainer.training.resources import Resources
 from support.plates import QUICK, photos
 
@@ -42,8 +42,8 @@ def copies(originals, each, seed=0):
 
 
 def test_training_holds_out_all_the_copies_of_a_photo_or_none():
-    with open_session(Dataset(tuple(copies(40, 5)), "csv"), (), QUICK, Resources()) as session:
-        held = np.array([scene.held for scene in session.sampler.corpus.scenes]).reshape(40, 5)
+    with open_setup(Dataset(tuple(copies(40, 5)), "csv"), (), QUICK, Resources()) as setup:
+        held = np.array([scene.held for scene in setup.sampler.corpus.scenes]).reshape(40, 5)
     assert held.sum() >= 25 and (held.all(axis=1) == held.any(axis=1)).all()
 
 

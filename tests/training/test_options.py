@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from cascadec_core.errors import CascadecError
 from cascadec_trainer.options.reading import read_options
 from cascadec_trainer.options.recipe import Recipe
-from cascadec_trainer.training.pipeline import open_session
+from cascadec_trainer.training.pipeline import open_setup
 from cascadec_trainer.training.resources import Resources
 from support.annotations import put
 from support.commands import refuse
@@ -12,8 +12,8 @@ from support.plates import photos
 
 
 def chosen(recipe):
-    with open_session(photos(12), (), recipe, Resources()) as session:
-        return session.scan, session.sampler.rules, session.sampler.frame.grouping
+    with open_setup(photos(12), (), recipe, Resources()) as setup:
+        return setup.scan, setup.sampler.rules, setup.sampler.frame.grouping
 
 
 def test_one_key_of_a_table_leaves_the_others_to_the_data(tmp_path):

@@ -9,9 +9,10 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import to_bytes
 from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.options.recipe import Scan
+from cascadec_trainer.training.chains import train_chain
 from cascadec_trainer.training.checkpoint import discard_checkpoints
 from cascadec_trainer.training.nodes import Grown
-from cascadec_trainer.training.pipeline import open_session, train
+from cascadec_trainer.training.pipeline import open_setup, train
 from cascadec_trainer.training.resources import Resources
 from support.plates import QUICK, photos, plate
 
@@ -99,10 +100,10 @@ def test_other_tags_are_never_resumed_from(tmp_path):
 
 
 def test_chains_of_one_name_keep_their_own_checkpoints(tmp_path):
-    with open_session(DATA, (), QUICK, Resources(checkpoints=tmp_path)) as session:
-        grower, selection = session.trees.grower, session.trees.views[0].selection
-        trunk = grower.grow("plate", Grown(), selection, 2)
-        assert grower.grow("plate", trunk, selection, 4).nodes == 4
+    with open_setup(DATA, (), QUICK, Resources(checkpoints=tmp_path)) as setup:
+        selection = setup.data.views[0].selection
+        trunk = train_chain(setup, "plate", Grown(), selection, 2)
+        assert train_chain(setup, "plate", trunk, selection, 4).nodes == 4
 
 
 def test_a_damaged_checkpoint_is_done_again(unbroken, nodes, tmp_path):

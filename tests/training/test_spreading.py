@@ -16,8 +16,8 @@ from cascadec_trainer.parallel.memory import Memory
 from cascadec_trainer.parallel.workers import start_workers
 from cascadec_trainer.sampling import mining_sheets
 from cascadec_trainer.sampling.warping import paint
-from cascadec_trainer.training.chains import Grower
-from cascadec_trainer.training.pipeline import open_session, train
+from cascadec_trainer.training import branching
+from cascadec_trainer.training.pipeline import open_setup, train
 from cascadec_trainer.training.resources import Resources
 from support.heads import heads
 from support.plates import QUICK, clutter, photos, pictures
@@ -33,12 +33,12 @@ def test_the_views_of_a_sweep_grow_at_once_to_the_bytes_of_one_worker(monkeypatc
     # Three pilots meet, and then the three chains of λ = 0 with the one of λ = ∞.
     pilots, chains = (threading.Barrier(count, timeout=PATIENCE) for count in (3, 4))
 
-    def meeting(grower, name, start, selection, nodes, grow=Grower.grow):
+    def meeting(setup, name, start, selection, nodes, train_chain=branching.train_chain):
         if nodes == (3 if name.startswith("pilot") else 6):
             (pilots if nodes == 3 else chains).wait()
-        return grow(grower, name, start, selection, nodes)
+        return train_chain(setup, name, start, selection, nodes)
 
-    monkeypatch.setattr(Grower, "grow", meeting)
+    monkeypatch.setattr(branching, "train_chain", meeting)
     assert train(data, backgrounds, recipe, Resources(workers=4)) == alone
 
 
@@ -52,12 +52,12 @@ def test_a_failure_stops_the_other_work_before_it_is_raised():
         try:
             while True:
                 running.set()
-                workers.threads(abs, [1])
+                workers.map(abs, [1])
         finally:
             ended.append(True)
 
     with start_workers(2) as workers, pytest.raises(CascadecError, match="the cause"):
-        workers.side_by_side(work, [False, True])
+        workers.tasks(work, [False, True])
     assert ended
 
 
@@ -86,10 +86,10 @@ def test_a_large_scene_is_painted_from_only_the_part_that_shows(monkeypatch):
         rngs = map(np.random.default_rng, range(12))
         return [mining_sheets.packed_scenes(rng, pool, Augmentation()).sheet for rng in rngs]
 
-    with open_session(photos(2), [Dataset((large,), "images")], recipe, Resources()) as session:
-        cut = sheets(session.sampler.scenes)
+    with open_setup(photos(2), [Dataset((large,), "images")], recipe, Resources()) as setup:
+        cut = sheets(setup.sampler.scenes)
         monkeypatch.setattr(mining_sheets, "_LARGEST_WHOLE", math.inf)
-        whole = sheets(session.sampler.scenes)
+        whole = sheets(setup.sampler.scenes)
     for ours, theirs in zip(cut, whole, strict=True):
         assert np.mean(paint(ours) != paint(theirs)) < 1e-4  # by rounding
     largest = [max(p.size for sheet in each for p in sheet.pictures) for each in (cut, whole)]

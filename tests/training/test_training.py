@@ -13,7 +13,8 @@ from cascadec_core.model.truncation import node_depths
 from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Dataset, Item, read_dataset
 from cascadec_trainer.training.budget import Budget, fit
-from cascadec_trainer.training.pipeline import open_session, train
+from cascadec_trainer.training.notes import opening_notes
+from cascadec_trainer.training.pipeline import open_setup, train, train_best_tree
 from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.training.usage import measure_usage
 from support import annotations
@@ -49,8 +50,8 @@ def test_the_seed_decides_the_bytes_and_the_workers_do_not(model):
 
 
 def notes_on(data, backgrounds=(), recipe=QUICK):
-    with open_session(data, backgrounds, recipe, Resources()) as session:
-        return " ".join(session.notes)
+    with open_setup(data, backgrounds, recipe, Resources()) as setup:
+        return " ".join(opening_notes(setup))
 
 
 def test_only_objects_that_occur_both_ways_are_mirrored():
@@ -123,8 +124,8 @@ def test_a_memory_cap_counts_the_annotations_before_any_image_is_read():
 
 
 def mined_cells(data):
-    with open_session(data, (), replace(QUICK, held_out=0), Resources()) as session:
-        samples = session.sampler.negatives((), 30_000, 8, 1.0, (0,)).samples
+    with open_setup(data, (), replace(QUICK, held_out=0), Resources()) as setup:
+        samples = setup.sampler.negatives((), 30_000, 8, 1.0, (0,)).samples
     return samples.cells[samples.rows].astype(int)
 
 
@@ -154,9 +155,9 @@ def test_every_annotation_form_gives_the_same_samples(tmp_path):
         for name, pixels in images.items():
             Image.fromarray(pixels).save(annotations.put(tmp_path / form / "images" / name, b""))
         data = read_dataset(write(tmp_path / form, scenes))
-        with open_session(data, (), QUICK, Resources()) as session:
-            selection = session.trees.views[0].selection
-            cells.append(session.sampler.positives((), selection, 64, (0,)).cells)
+        with open_setup(data, (), QUICK, Resources()) as setup:
+            selection = setup.data.views[0].selection
+            cells.append(setup.sampler.positives((), selection, 64, (0,)).cells)
     assert all(np.array_equal(each, cells[0]) for each in cells[1:])
 
 
@@ -168,20 +169,20 @@ def test_budgets_are_met_or_refused_with_the_least():
     def size(model):
         return 100 * max(node_depths(model))
 
-    with open_session(photos(30), (), QUICK, Resources()) as session:
-        trained, seen = session.train(), []
+    with open_setup(photos(30), (), QUICK, Resources()) as setup:
+        trained, seen = train_best_tree(setup), []
 
         def counting(model, frames):
             seen.append(count(model, frames))
             return seen[-1]
 
-        assert fit(session, trained, Budget(1e12, 10_000, counting, size)) is trained
+        assert fit(setup, trained, Budget(1e12, 10_000, counting, size)) is trained
         limit = 0.6 * seen[0]
-        fitted = fit(session, trained, Budget(limit, 1050, counting, size))
+        fitted = fit(setup, trained, Budget(limit, 1050, counting, size))
         assert seen[-1] <= limit
         assert size(fitted.model) == 1000
         with pytest.raises(CascadecError, match="the least is 100"):
-            fit(session, trained, Budget(None, 99, count, size))
+            fit(setup, trained, Budget(None, 99, count, size))
 
 
 def test_large_photos_give_a_model_for_them_and_for_the_frame():

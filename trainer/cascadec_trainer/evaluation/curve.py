@@ -73,10 +73,6 @@ class Curve:
     def recall_at(self, false_positives: float) -> float:
         return self.at_threshold(self.threshold_at(false_positives))[0]
 
-    def points(self) -> list[Point]:
-        """The whole curve: a point for each distinct score, highest first."""
-        return [self._point(score) for score in self._scores[::-1].tolist()]
-
     def table(self, rates: Iterable[float] = _TABLE_RATES) -> list[Point]:
         """The distinct points at these numbers of false positives an image, highest first."""
         # Rounded, because 0.29 * 100 falls just short of 29.

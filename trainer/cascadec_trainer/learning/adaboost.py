@@ -23,7 +23,7 @@ def boosted_stumps(audition: Audition) -> Iterator[Tree]:
     signs, weights = np.repeat([1, -1], counts), np.repeat(0.5 / np.array(counts), counts)
     while True:
         search = partial(_best_stump, signed=(signs * weights).astype(np.float32))
-        found = audition.shop.workers.threads(search, packed)
+        found = audition.shop.workers.map(search, packed)
         index = max(range(len(found)), key=lambda i: abs(found[i][0]))
         edge, feature, rung = found[index]
         feature = min(feature, len(batches[index].candidates) - 1)

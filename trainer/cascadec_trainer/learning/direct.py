@@ -44,7 +44,7 @@ def selected_stumps(audition: Audition) -> Iterator[Tree]:
         search = partial(
             _best_addition, votes=np.split(votes, [split]), latest=np.split(latest > 0, [split])
         )
-        found = audition.shop.workers.threads(search, fitted)
+        found = audition.shop.workers.map(search, fitted)
         index = max(range(len(found)), key=lambda i: found[i][0])
         chosen, feature = fitted[index], found[index][1]
         chosen.used[feature] = True

@@ -55,7 +55,7 @@ class Audition:
             binned = bin_features(candidates, self.samples)
             return Batch(candidates, binned.thresholds), digest(binned.bins)
 
-        done = self.shop.workers.threads(work, self.candidates)
+        done = self.shop.workers.map(work, self.candidates)
         return [batch for batch, _ in done], [kept for _, kept in done]
 
     def votes(self, stump: Tree) -> Ints:

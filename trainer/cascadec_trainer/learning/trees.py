@@ -52,7 +52,7 @@ def grow_tree(
         features = tuple(candidates.feature(index) for index in chosen)
         return loss, Tree(features, tuple(binned.thresholds[chosen, rungs].tolist()), ())
 
-    return min(workers.threads(grow, drawn), key=lambda grown: grown[0])[1]
+    return min(workers.map(grow, drawn), key=lambda grown: grown[0])[1]
 
 
 @kernel

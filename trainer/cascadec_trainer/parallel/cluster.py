@@ -1,18 +1,15 @@
-"""Running jobs on a Dask cluster.
-
-This uses Dask's own client, since joblib's back end for it waits for ever on a job that the
-scheduler has given up.
-"""
+"""Running jobs on a Dask cluster."""
 
 import logging
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError, Executor, Future, wait
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from cascadec_core.errors import CascadecError
+from cascadec_core.threads import map_in_order
 from cascadec_trainer.parallel.version import code_digest
 
 R = TypeVar("R")
@@ -23,7 +20,7 @@ _POLL_SECONDS = 0.5
 _INSTALL = 'install this cascadec, with ".[cluster]", on the scheduler and on every worker'
 
 
-class Cluster:
+class Cluster(Executor):
     """A worker that dies costs only time, since the scheduler holds each job's inputs."""
 
     def __init__(self, client: Any, address: str) -> None:
@@ -35,25 +32,18 @@ class Cluster:
         with self._explained():
             return sum(self._client.nthreads().values())
 
-    def run(self, jobs: Iterable[Callable[[], R]], check: Callable[[], None]) -> list[R]:
+    def map(self, jobs: Iterable[Callable[[], R]], check: Callable[[], None]) -> list[R]:
         """Results in order. `check` is called often, and ends the wait by raising."""
-        ahead, waiting, results = 2 * max(1, self.threads), deque[Future[R]](), []
-        try:
-            for job in jobs:
-                with self._explained():
-                    waiting.append(self._executor.submit(_run, code_digest(), job))
-                if len(waiting) >= ahead:
-                    results.append(self._take(waiting, check))
-            while waiting:
-                results.append(self._take(waiting, check))
-        finally:
-            for future in waiting:
-                future.cancel()
-        return results
+        ahead, result = 2 * max(1, self.threads), partial(self._result, check)
+        return list(map_in_order(self, partial(_run, code_digest()), jobs, ahead, result))
 
-    def _take(self, waiting: deque[Future[R]], check: Callable[[], None]) -> R:
+    def submit(self, function: Callable[..., R], /, *arguments: Any, **options: Any) -> Future[R]:
+        with self._explained():
+            return self._executor.submit(function, *arguments, **options)
+
+    def _result(self, check: Callable[[], None], future: Future[R]) -> R:
         staffed = time.monotonic()
-        while not wait([waiting[0]], _POLL_SECONDS).done:
+        while not wait([future], _POLL_SECONDS).done:
             check()
             if self.threads:
                 staffed = time.monotonic()
@@ -64,7 +54,7 @@ class Cluster:
                 )
         check()
         with self._explained():
-            return waiting.popleft().result()
+            return future.result()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

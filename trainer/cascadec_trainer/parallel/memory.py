@@ -22,6 +22,8 @@ class Memory:
 
     def measure(self, reserve: int = 0) -> None:
         """Sets aside what the process holds now, and `reserve` bytes for work that never asks."""
+        if self.cap is None:
+            return
         _hand_back()
         self._fixed = psutil.Process().memory_info().rss + reserve
 

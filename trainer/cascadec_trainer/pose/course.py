@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-import msgspec
-import numpy as np
-
 from cascadec_trainer.learning.learner import Workshop
 from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.pose.examples import Examples, Prepare
@@ -25,10 +22,8 @@ class Course:
 
     def resume(self, kind: type[T]) -> list[T]:
         """The parts that an earlier run finished."""
-        saved = self.checkpoint.load(self.checkpoint.name_for("pose"))
-        parts = msgspec.msgpack.decode(saved["parts"].tobytes()) if saved else []
-        return [msgspec.convert(part, kind) for part in parts]
+        saved = self.checkpoint.load(self.checkpoint.name_for("pose"), list[kind])  # type: ignore[valid-type]
+        return saved[0] if saved else []
 
     def keep(self, parts: list[T]) -> None:
-        packed = np.frombuffer(msgspec.msgpack.encode(parts), np.uint8)
-        self.checkpoint.save(self.checkpoint.name_for("pose"), {"parts": packed})
+        self.checkpoint.save(self.checkpoint.name_for("pose"), parts)

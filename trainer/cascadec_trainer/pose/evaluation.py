@@ -83,7 +83,7 @@ def evaluate_pose(
     reference = Reference(model)
     if model.branches and not labelled_boxes:
         find = detect or reference.detect
-        detections = workers.threads(lambda item: find(item.load()), items)
+        detections = workers.map(lambda item: find(item.load()), items)
         return score_detections(model, [item.boxes for item in items], detections)
 
     def estimate(item: Item) -> NDArray[np.int64]:
@@ -93,7 +93,7 @@ def evaluate_pose(
             raise CascadecError(f"{item.name}: {error}") from error
 
     truth = box_angles(box for item in items for box in posed_boxes(item.boxes))
-    return PoseErrors(truth, _degrees(model, np.vstack(workers.threads(estimate, items))))
+    return PoseErrors(truth, _degrees(model, np.vstack(workers.map(estimate, items))))
 
 
 def score_detections(

@@ -67,7 +67,7 @@ def _refitted(
             mine = np.ascontiguousarray(reached[:, known])
             _backfit(mine, leaves[:, :, output], error, bound, restraint, passes)
 
-    shop.workers.threads(refit, range(errors.shape[1]))
+    shop.workers.map(refit, range(errors.shape[1]))
     return [
         Tree(tree.features, tree.thresholds, tuple(values.reshape(-1).tolist()))
         for tree, values in zip(trees, leaves, strict=True)

@@ -64,7 +64,7 @@ def train_pose(
         workers, progress = place.workers, place.progress
         corpus, _ = load_corpus([data.items, others], intake, place.store, workers, progress)
         place.make_room()
-        checkpoint = Checkpoint.of(resources.checkpoints, corpus, recipe, found, detector)
+        checkpoint = Checkpoint.of(place.checkpoints, corpus, recipe, found, detector)
         with place.admitted():
             return _learn(corpus, found.aspect, recipe, detector, workers, checkpoint, progress)
 

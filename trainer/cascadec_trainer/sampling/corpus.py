@@ -12,7 +12,7 @@ from PIL import Image
 
 from cascadec_core.images import Grey
 from cascadec_core.model.fingerprints import BYTES, combined, fingerprint
-from cascadec_core.threads import in_order
+from cascadec_core.threads import MOST_READERS
 from cascadec_trainer.datasets import Box, Item
 from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.parallel.workers import Workers
@@ -39,7 +39,6 @@ _CONTEXT = 1.3  # kept on each side of an object's centre, in lengths of its box
 _BARE_SHARE = 0.5  # of an image that a box covers, above which the image is a crop
 _LONGEST_SCENE = 4096
 _FAR_LARGER = 2  # times the frame
-_MOST_READERS = 8  # threads; more only wait for the GIL
 _BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
 _BATCH = 1024  # objects that are packed into an array at a time
 
@@ -133,7 +132,7 @@ def load_corpus(
 
             return _take(entry[0].load(admit), entry[0], entry[1] == 0, intake)
 
-    decoded = in_order(decode, items, min(workers.count, _MOST_READERS))
+    decoded = workers.stream(decode, items, min(2 * workers.count, MOST_READERS))
     with progress.task("Reading images", len(items)) as advance:
         for i, (taken, (item, source)) in enumerate(zip(decoded, items, strict=True)):
             rows += [(store.add(pixels), i, *row, False) for pixels, row in taken.cutouts]

@@ -108,7 +108,7 @@ def outputs(
     def run(part: slice) -> None:
         regress_rows(planes, samples.rows[part], samples.norm[part], forest, sums[part])
 
-    workers.threads(run, workers.slices(len(samples)))
+    workers.map(run, workers.slices(len(samples)))
     return sums
 
 

@@ -1,5 +1,7 @@
 """What the objects' looks say about how to train: whether to mirror them, and their kinds."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,24 @@ Looks = NDArray[np.float32]  # [object, row, column], with no mean and a length 
 
 _SIDE = 24
 _MOST_COMPARED = 1000
+_UNLIKE = 0.45  # of the variance in looks, explained by two kinds
+
+
+class Appearance(NamedTuple):
+    mirror: bool  # mirror images are examples too
+    any_turn: bool  # the objects have no upright
+    two_kinds: bool
+
+
+def judge_appearance(corpus: Corpus, aspect: float, mirror: bool | None) -> Appearance:
+    """`mirror` is the user's choice, if any."""
+    some = _some_objects(corpus)
+    looks, items = thumbnails(corpus, some, aspect), corpus.objects["item"][some]
+    if mirror is None:
+        mirror = _mirror_images_occur(looks, items)
+    kind, explained = kinds(looks, 2) if len(looks) >= 20 else (np.zeros(1), 0)
+    two_kinds = explained > _UNLIKE and 0.15 < np.mean(kind) < 0.85
+    return Appearance(mirror, mirror and _any_turn_occurs(looks, items), bool(two_kinds))
 
 
 def thumbnails(corpus: Corpus, which: NDArray[np.int64], aspect: float) -> Looks:
@@ -35,17 +55,17 @@ def thumbnails(corpus: Corpus, which: NDArray[np.int64], aspect: float) -> Looks
     return looks / (np.linalg.norm(looks, axis=(1, 2), keepdims=True) + 1e-6)
 
 
-def some_objects(corpus: Corpus) -> NDArray[np.int64]:
+def _some_objects(corpus: Corpus) -> NDArray[np.int64]:
     count = len(corpus.objects)
     return np.unique(np.linspace(0, count - 1, min(count, _MOST_COMPARED)).astype(np.int64))
 
 
-def mirror_images_occur(looks: Looks, items: NDArray[np.int64]) -> bool:
+def _mirror_images_occur(looks: Looks, items: NDArray[np.int64]) -> bool:
     """That holds for faces, and for cars that drive both ways, but not for text."""
     return _occur(looks, looks[:, :, ::-1], items)
 
 
-def any_turn_occurs(looks: Looks, items: NDArray[np.int64]) -> bool:
+def _any_turn_occurs(looks: Looks, items: NDArray[np.int64]) -> bool:
     """Whether the objects have no upright, as cells or coins seen from above have none."""
     height, width = looks.shape[1:]
     side = min(height, width)

@@ -3,19 +3,22 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
 from cascadec_core.model.parts import Branch, Model
 from cascadec_core.steps import Chain, Node
 from cascadec_trainer.learning.merging import Fork, Passes, merge
-from cascadec_trainer.sampling.sampler import Selection
 from cascadec_trainer.sampling.samples import Samples, joined, outputs
-from cascadec_trainer.training.chains import Grower, describe
+from cascadec_trainer.training.chains import describe, train_chain
 from cascadec_trainer.training.nodes import Grown
-from cascadec_trainer.training.views import View
+from cascadec_trainer.training.setup import Setup
+from cascadec_trainer.training.training_set import TrainingSet
+
+Views = frozenset[int]
 
 _COMPARED = 2000  # samples of each view on which similarity is measured
 
@@ -33,143 +36,134 @@ class _Limb:
 class _Draft:
     chains: list[Chain] = field(default_factory=list)
     branches: list[Branch] = field(default_factory=list)
-    leaves: dict[int, frozenset[int]] = field(default_factory=dict)  # branch: views
+    leaves: dict[int, Views] = field(default_factory=dict)  # branch: views
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class TreeTrainer:
-    grower: Grower
-    views: list[View]
-    labels: tuple[str, ...]
-    nodes: int
-    pilot_nodes: int
+def train_trees(setup: Setup, strengths: Sequence[float]) -> list[Model]:
+    """The tree at each λ, with no biases or default threshold yet."""
+    views = setup.data.views
+    if len(views) == 1:
+        shapes = [("", Fork(frozenset([0])))] * len(strengths)
+    else:
+        pilots = _train_pilots(setup)
+        twins, labels = [view.twin for view in views], [view.label for view in views]
+        shapes = [(f"λ {each:g}, ", merge(*pilots, each, twins, labels)) for each in strengths]
+    roots = setup.place.workers.tasks(lambda shape: _train_fork(setup, *shape, Grown()), shapes)
+    return [_as_model(setup, root) for root in roots]
 
-    def train(self, strengths: Sequence[float]) -> list[Model]:
-        """The tree at each λ, with no biases or default threshold yet."""
-        shapes = [(f"λ {strength:g}, ", self.shape(strength)) for strength in strengths]
-        roots = self.grower.place.workers.side_by_side(lambda s: self._grow(*s, Grown()), shapes)
-        return [self._model(root) for root in roots]
 
-    def _model(self, root: _Limb) -> Model:
-        draft = _Draft()
-        self._add(root, 0, -1, draft)
-        names = list(dict.fromkeys(self._view_name(views) for views in draft.leaves.values()))
-        for leaf, views in draft.leaves.items():
-            label, view = self.views[min(views)].label, names.index(self._view_name(views))
-            draft.branches[leaf] = structs.replace(draft.branches[leaf], label=label, view=view)
-        return structs.replace(
-            self.grower.sampler.frame,
-            chains=tuple(draft.chains),
-            branches=tuple(draft.branches),
-            labels=self.labels,
-            views=tuple(names),
-            notes=tuple(draft.notes),
-        )
+def _train_pilots(setup: Setup) -> tuple[list[Passes], NDArray[np.int64]]:
+    """What each node of each view's pilot cascade makes of samples of all the views, and whose."""
+    schedule, sampler, views = setup.schedule, setup.sampler, setup.data.views
+    opening = schedule.normalisers.get(0, ())
+    small = replace(
+        schedule,
+        positives=min(schedule.positives, 20_000),
+        negatives=min(schedule.negatives, 20_000),
+        sheets=min(schedule.sheets, 200),
+        moves={},
+        normalisers={0: opening},
+        false_goal=0,
+    )
+    parts = [
+        sampler.positives(opening, view.selection, _COMPARED, (setup.recipe.seed, index))
+        for index, view in enumerate(views)
+    ]
+    samples, brief = joined(parts), replace(setup, schedule=small)
 
-    def shape(self, strength: float) -> Fork:
-        if len(self.views) == 1:
-            return Fork(frozenset([0]))
-        twins, labels = [view.twin for view in self.views], [view.label for view in self.views]
-        return merge(*self._pilots, strength, twins, labels)
+    def pilot(view: int) -> Passes:
+        grown = _train_views(brief, "pilot, ", frozenset([view]), Grown(), setup.pilot_nodes)
+        return _passes(sampler.frame, grown.steps, samples, setup.pilot_nodes)
 
-    @cached_property
-    def _pilots(self) -> tuple[list[Passes], np.ndarray]:
-        """What each node of each view's pilot cascade makes of samples of all the views."""
-        plan = self.grower.schedule
-        opening = plan.normalisers.get(0, ())
-        small = replace(
-            plan,
-            positives=min(plan.positives, 20_000),
-            negatives=min(plan.negatives, 20_000),
-            sheets=min(plan.sheets, 200),
-            moves={},
-            normalisers={0: opening},
-            false_goal=0,
-        )
-        grower, sampler = replace(self.grower, schedule=small), self.grower.sampler
-        parts = [
-            sampler.positives(opening, view.selection, _COMPARED, (grower.seed, index))
-            for index, view in enumerate(self.views)
-        ]
-        samples = joined(parts)
+    passes = setup.place.workers.tasks(pilot, range(len(views)))
+    return passes, np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
-        def pilot(view: int) -> Passes:
-            only = frozenset([view])
-            grown = self._aimed(grower, only).grow(
-                f"pilot, {self._name(only)}", Grown(), self._selection(only), self.pilot_nodes
-            )
-            return _passes(sampler.frame, grown.steps, samples, self.pilot_nodes)
 
-        passes = grower.place.workers.side_by_side(pilot, range(len(self.views)))
-        return passes, np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+def _train_fork(setup: Setup, prefix: str, fork: Fork, start: Grown) -> _Limb:
+    # Leaves go on until the false-positive goal holds again, whatever the trunk let through.
+    nodes = min(fork.depth, setup.nodes - 1) if fork.children else setup.nodes
+    grown = _train_views(setup, prefix, fork.views, start, nodes) if nodes > start.nodes else start
 
-    def _grow(self, prefix: str, fork: Fork, start: Grown) -> _Limb:
-        # Leaves go on until the false-positive goal holds again, whatever the trunk let through.
-        nodes = min(fork.depth, self.nodes - 1) if fork.children else self.nodes
-        name = (prefix if len(self.views) > 1 else "") + self._name(fork.views)
-        grower = self._aimed(self.grower, fork.views)
-        grown = start
-        if nodes > start.nodes:
-            grown = grower.grow(name, start, self._selection(fork.views), nodes)
+    def child(index: int) -> _Limb | None:
+        twin = _mirrored(setup.data, fork.children[index].views)
+        if any(earlier.views == twin for earlier in fork.children[:index]):
+            return None
+        return _train_fork(setup, prefix, fork.children[index], grown)
 
-        def child(index: int) -> _Limb | None:
-            twin = self._mirrored(fork.children[index].views)
-            if any(earlier.views == twin for earlier in fork.children[:index]):
-                return None
-            return self._grow(prefix, fork.children[index], grown)
+    return _Limb(fork, grown, tuple(setup.place.workers.tasks(child, range(len(fork.children)))))
 
-        children = grower.place.workers.side_by_side(child, range(len(fork.children)))
-        return _Limb(fork, grown, tuple(children))
 
-    def _add(self, limb: _Limb, steps_above: int, parent: int, draft: _Draft) -> None:
-        fork, branch = limb.fork, len(draft.branches)
-        draft.branches.append(Branch(len(draft.chains), parent))
-        draft.chains.append(limb.grown.steps[steps_above:])
-        if not fork.children:
-            draft.leaves[branch] = fork.views
-            draft.notes.append(f"{self._name(fork.views)}: {describe(limb.grown)}")
-        subtrees: dict[frozenset[int], range] = {}
-        for child, grown in zip(fork.children, limb.children, strict=True):
-            first = len(draft.branches)
-            if grown is None:
-                self._reflect(subtrees[self._mirrored(child.views)], draft)
-            else:
-                self._add(grown, len(limb.grown.steps), branch, draft)
-            subtrees[child.views] = range(first, len(draft.branches))
+def _train_views(setup: Setup, prefix: str, views: Views, start: Grown, nodes: int) -> Grown:
+    """One chain for some of the views, to which objects of the other labels are negatives."""
+    own = [setup.data.views[view] for view in sorted(views)]
+    sampler = replace(setup.sampler, labels=frozenset(view.label for view in own))
+    selection = reduce(operator.or_, (view.selection for view in own))
+    name = prefix + _name(setup.data, views)
+    return train_chain(replace(setup, sampler=sampler), name, start, selection, nodes)
 
-    def _reflect(self, subtree: range, draft: _Draft) -> None:
-        """Adds a subtree's mirror image, which shares its chains."""
-        shift = len(draft.branches) - subtree.start
-        for index in subtree:
-            branch = draft.branches[index]
-            if index == subtree.start:
-                draft.branches.append(structs.replace(branch, mirror=True))
-            else:
-                draft.branches.append(structs.replace(branch, parent=branch.parent + shift))
-            if index in draft.leaves:
-                draft.leaves[index + shift] = self._mirrored(draft.leaves[index])
 
-    def _aimed(self, grower: Grower, views: frozenset[int]) -> Grower:
-        """A grower for which objects of the other labels are negatives."""
-        labels = frozenset(self.views[view].label for view in views)
-        return replace(grower, sampler=replace(grower.sampler, labels=labels))
+def _as_model(setup: Setup, root: _Limb) -> Model:
+    data, draft = setup.data, _Draft()
+    _add(data, root, 0, -1, draft)
+    names = list(dict.fromkeys(_view_name(data, views) for views in draft.leaves.values()))
+    for leaf, views in draft.leaves.items():
+        label, view = data.views[min(views)].label, names.index(_view_name(data, views))
+        draft.branches[leaf] = structs.replace(draft.branches[leaf], label=label, view=view)
+    return structs.replace(
+        setup.sampler.frame,
+        chains=tuple(draft.chains),
+        branches=tuple(draft.branches),
+        labels=data.labels,
+        views=tuple(names),
+        notes=tuple(draft.notes),
+    )
 
-    def _mirrored(self, views: frozenset[int]) -> frozenset[int]:
-        return frozenset(self.views[view].twin for view in views)
 
-    def _selection(self, views: frozenset[int]) -> Selection:
-        return reduce(operator.or_, (self.views[view].selection for view in sorted(views)))
+def _add(data: TrainingSet, limb: _Limb, steps_above: int, parent: int, draft: _Draft) -> None:
+    fork, branch = limb.fork, len(draft.branches)
+    draft.branches.append(Branch(len(draft.chains), parent))
+    draft.chains.append(limb.grown.steps[steps_above:])
+    if not fork.children:
+        draft.leaves[branch] = fork.views
+        draft.notes.append(f"{_name(data, fork.views)}: {describe(limb.grown)}")
+    subtrees: dict[Views, range] = {}
+    for child, trained in zip(fork.children, limb.children, strict=True):
+        first = len(draft.branches)
+        if trained is None:
+            _reflect(data, subtrees[_mirrored(data, child.views)], draft)
+        else:
+            _add(data, trained, len(limb.grown.steps), branch, draft)
+        subtrees[child.views] = range(first, len(draft.branches))
 
-    def _view_name(self, views: frozenset[int]) -> str:
-        names = dict.fromkeys(self.views[view].name for view in sorted(views))
-        everything = len(names) == len({view.name for view in self.views})
-        return "any" if everything else ", ".join(names)[:256]
 
-    def _name(self, views: frozenset[int]) -> str:
-        labels = dict.fromkeys(self.labels[self.views[v].label] for v in sorted(views))
-        names = dict.fromkeys(self.views[view].name for view in sorted(views))
-        return " + ".join(labels) + ("" if "any" in names else f" ({', '.join(names)})")
+def _reflect(data: TrainingSet, subtree: range, draft: _Draft) -> None:
+    """Adds a subtree's mirror image, which shares its chains."""
+    shift = len(draft.branches) - subtree.start
+    for index in subtree:
+        branch = draft.branches[index]
+        if index == subtree.start:
+            draft.branches.append(structs.replace(branch, mirror=True))
+        else:
+            draft.branches.append(structs.replace(branch, parent=branch.parent + shift))
+        if index in draft.leaves:
+            draft.leaves[index + shift] = _mirrored(data, draft.leaves[index])
+
+
+def _mirrored(data: TrainingSet, views: Views) -> Views:
+    return frozenset(data.views[view].twin for view in views)
+
+
+def _view_name(data: TrainingSet, views: Views) -> str:
+    names = dict.fromkeys(data.views[view].name for view in sorted(views))
+    everything = len(names) == len({view.name for view in data.views})
+    return "any" if everything else ", ".join(names)[:256]
+
+
+def _name(data: TrainingSet, views: Views) -> str:
+    labels = dict.fromkeys(data.labels[data.views[view].label] for view in sorted(views))
+    names = dict.fromkeys(data.views[view].name for view in sorted(views))
+    return " + ".join(labels) + ("" if "any" in names else f" ({', '.join(names)})")
 
 
 def _passes(frame: Model, steps: Chain, samples: Samples, length: int) -> Passes:

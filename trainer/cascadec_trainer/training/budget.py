@@ -12,13 +12,14 @@ from PIL import Image
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import Grey
 from cascadec_core.model.parts import Model
-from cascadec_core.model.truncation import node_depths, truncate
+from cascadec_core.model.truncation import depth_of, truncate
 from cascadec_core.steps import Node
 from cascadec_trainer.options.recipe import Recipe, Scan
 from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
 from cascadec_trainer.sampling.warping import paint
-from cascadec_trainer.training.calibration import Trained
-from cascadec_trainer.training.pipeline import Session, prepare_session
+from cascadec_trainer.training.calibration import Trained, calibrate
+from cascadec_trainer.training.pipeline import finish, train_best_tree
+from cascadec_trainer.training.setup import Setup, choose_setup
 
 _FRAMES = 12
 _MOST_HURRY = 8
@@ -34,25 +35,28 @@ class Budget:
     size: Callable[[Model], int]  # measures flash
 
 
-def fit(session: Session, trained: Trained, budget: Budget) -> Trained:
+def fit(setup: Setup, trained: Trained, budget: Budget) -> Trained:
     """`trained` if it fits, or else the least hasty model that does."""
-    frames = _frames(session, session.recipe.frame)
+    frames = _frames(setup, setup.recipe.frame)
 
     def cost(each: Trained) -> float:
-        return budget.count(session.finish(each), frames)
+        return budget.count(finish(setup, each), frames)
 
-    trained = _cropped(session, trained, budget)
+    trained = _cropped(setup, trained, budget)
     if budget.instructions is None or (least := cost(trained)) <= budget.instructions:
         return trained
     for hurry in range(1, _MOST_HURRY + 1):
-        recipe = _hurried(session.recipe, session.scan, hurry)
-        if session.trees.nodes > 2 * _TRIAL_NODES and hurry < _MOST_HURRY:
-            trial = prepare_session(session.material, replace(recipe, nodes=_TRIAL_NODES))
+        recipe = _hurried(setup.recipe, setup.scan, hurry)
+        if setup.nodes > 2 * _TRIAL_NODES and hurry < _MOST_HURRY:
+            trial = choose_setup(setup.data, replace(recipe, nodes=_TRIAL_NODES))
             # Its last node rejects everything, so that no time goes on hits.
-            if budget.count(session.finish(_closed(trial.train())), frames) > budget.instructions:
+            if (
+                budget.count(finish(setup, _closed(train_best_tree(trial))), frames)
+                > budget.instructions
+            ):
                 continue
-        hasty = prepare_session(session.material, recipe)
-        trained = _cropped(hasty, hasty.train(), budget)
+        hasty = choose_setup(setup.data, recipe)
+        trained = _cropped(hasty, train_best_tree(hasty), budget)
         least = min(least, cost(trained))
         if least <= budget.instructions:
             return trained.noted(f"{least:,.0f} instructions a frame took a hastier recipe")
@@ -80,29 +84,29 @@ def _closed(trained: Trained) -> Trained:
     return Trained(replace(model, chains=tuple(chains)), trained.validation)
 
 
-def _cropped(session: Session, trained: Trained, budget: Budget) -> Trained:
+def _cropped(setup: Setup, trained: Trained, budget: Budget) -> Trained:
     def size(depth: int) -> int:
         return budget.size(
-            session.finish(Trained(truncate(trained.model, depth), trained.validation))
+            finish(setup, Trained(truncate(trained.model, depth), trained.validation))
         )
 
-    full = max(node_depths(trained.model))
+    full = depth_of(trained.model)
     if budget.flash is None or size(full) <= budget.flash:
         return trained
     depth = bisect_left(range(1, full), budget.flash + 1, key=size)
     if depth == 0:
         raise CascadecError(f"no model fits {budget.flash:,} bytes; the least is {size(1):,}")
-    cropped = session.calibrated(truncate(trained.model, depth))
+    cropped = calibrate(setup, truncate(trained.model, depth))
     return cropped.noted(f"cropped to {depth} nodes to fit {budget.flash:,} bytes of flash")
 
 
-def _frames(session: Session, size: tuple[int, int]) -> list[Grey]:
+def _frames(setup: Setup, size: tuple[int, int]) -> list[Grey]:
     """Held-out scenes, as a camera of this size would deliver them."""
-    material, rng = session.material, np.random.default_rng(session.recipe.seed)
+    data, rng = setup.data, np.random.default_rng(setup.recipe.seed)
     # A large photo's fitted copy comes after it, and takes its place.
-    scenes = tuple({scene.item: scene for scene in material.corpus.scenes}.values())
-    pool = ScenePool.of(dataclasses.replace(material.corpus, scenes=scenes), held=True)
-    zoom = (1 << material.octaves_skipped) // material.corpus.spare
+    scenes = tuple({scene.item: scene for scene in data.corpus.scenes}.values())
+    pool = ScenePool.of(dataclasses.replace(data.corpus, scenes=scenes), held=True)
+    zoom = (1 << data.octaves_skipped) // data.corpus.spare
     small = (-(-size[0] // zoom), -(-size[1] // zoom))
     sheets = (paint(packed_scenes(rng, pool, None, small).sheet) for _ in range(_FRAMES))
     return [np.asarray(Image.fromarray(sheet).resize(size)) for sheet in sheets]

@@ -11,10 +11,12 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from cascadec_core.errors import CascadecError
 from cascadec_core.images import Grey
 from cascadec_core.model.hit_buffer import room_for_hits
 from cascadec_core.model.parts import Model
-from cascadec_core.model.truncation import last_threshold
+from cascadec_core.model.truncation import depth_of, last_threshold
+from cascadec_core.model.validation import validate
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.grouping import group
@@ -30,6 +32,7 @@ from cascadec_trainer.sampling.mining_sheets import HEIGHT, WIDTH, ScenePool, cl
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.sampling.sampler import Sampler
 from cascadec_trainer.sampling.warping import paint
+from cascadec_trainer.training.setup import Setup
 from cascadec_trainer.training.thresholds import USUAL_FALSE_HITS, Evidence, choose_threshold
 
 PHOTO_PIXELS = 150_000  # smaller scenes add up to photos of this area
@@ -83,8 +86,8 @@ class Validation:
 
 @dataclass(frozen=True)
 class Trained:
-    model: Model  # for scenes as the corpus holds them; `Session.finish` gives the user's
-    validation: Validation  # whose images can be loaded while the session is open
+    model: Model  # for scenes as the corpus holds them; `pipeline.finish` gives the user's
+    validation: Validation  # whose images can be loaded while the setup is open
 
     def noted(self, *notes: str) -> "Trained":
         return Trained(replace(self.model, notes=(*self.model.notes, *notes)), self.validation)
@@ -129,9 +132,13 @@ def _as_scanned(corpus: Corpus, picture: int) -> Grey:
     return corpus.store[picture] if corpus.spare == 1 else blur(corpus.store[picture], True)
 
 
-def calibrate(model: Model, sampler: Sampler, false_hits: float | None, seed: int) -> Trained:
+def calibrate(setup: Setup, model: Model) -> Trained:
     """The model with its leaves' biases, and a default threshold by `choose_threshold`."""
-    trials, photos = held_out_trials(sampler, seed)
+    if not depth_of(model):
+        raise CascadecError(f"nothing could be learned: {'; '.join(model.notes)}")
+    validate(model)
+    sampler, false_hits = setup.sampler, setup.recipe.false_hits
+    trials, photos = held_out_trials(sampler, setup.recipe.seed)
     model = _biased(model, {leaf: -last_threshold(model, leaf) for leaf in model.leaves})
     hits = _hits(model, trials, sampler)
     if len(model.leaves) > len(model.labels):
@@ -170,7 +177,7 @@ def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
             planes = build_planes(reference.program, image)
             return reference.hits(planes, image.shape[1], image.shape[0], Search())
 
-    return sampler.workers.threads(scan, trials)
+    return sampler.workers.map(scan, trials)
 
 
 def _biased(model: Model, biases: dict[int, int]) -> Model:

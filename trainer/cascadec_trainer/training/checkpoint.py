@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,7 +17,9 @@ from cascadec_trainer.parallel.version import code_digest
 from cascadec_trainer.sampling.corpus import Corpus
 
 Arrays = Mapping[str, NDArray[Any]]
+T = TypeVar("T")
 
+_VALUE = "value"
 _DIGITS = 32
 _SUFFIX = ".state"
 
@@ -40,19 +42,22 @@ class Checkpoint:
         digest = hashlib.blake2b(self.fingerprint + msgspec.msgpack.encode(work))
         return digest.hexdigest()[:_DIGITS] + _SUFFIX
 
-    def load(self, name: str) -> Arrays | None:
+    def load(self, name: str, kind: type[T]) -> tuple[T, Arrays] | None:
         if self.folder is None:
             return None
         try:
             with np.load(self.folder / name) as archive:
-                return dict(archive)
+                arrays = dict(archive)
         except (OSError, ValueError, EOFError, zipfile.BadZipFile):
             return None  # missing or damaged: doing the work again gives the same result
+        return msgspec.msgpack.decode(arrays.pop(_VALUE).tobytes(), type=kind), arrays
 
-    def save(self, name: str, arrays: Arrays) -> None:
+    def save(self, name: str, value: object, arrays: Arrays | None = None) -> None:
+        """`value` is made of a model's parts and the like. Large `arrays` are not copied."""
         if self.folder is not None:
+            packed = {_VALUE: np.frombuffer(msgspec.msgpack.encode(value), np.uint8)}
             with replacing(self.folder / name) as file:
-                np.savez(file, **arrays)  # type: ignore[arg-type]
+                np.savez(file, allow_pickle=False, **packed, **arrays or {})
 
 
 def discard_checkpoints(folder: Path) -> None:

@@ -1,6 +1,8 @@
 """The feature family, the learner and the schedule that a recipe names."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.steps import Step, Variance
@@ -33,16 +35,22 @@ def choose_family(recipe: Recipe, scan: Scan, aspect: float, bare: bool) -> Fami
     span = recipe.region or ((1.0, 1.0) if bare or recipe.features == "haar" else (1.15, 1.15))
     width, height = (round(a * b) for a, b in zip(box_subunits(aspect), span, strict=True))
     if recipe.features == "jet":
-        return pair_family(width, height, recipe.cells)
+        return _built(pair_family, width, height, recipe.cells)
     if recipe.features == "full-jet":
-        return jet_family(width, height, bool(recipe.normalise), scan.rungs, scan.rolls)
+        return _built(jet_family, width, height, bool(recipe.normalise), scan.rungs, scan.rolls)
     if scan.rolls != (0,):
         raise CascadecError("Haar features cannot be turned; leave out scan.rolls")
     if scan.resolution * math.sqrt(math.prod(span)) > _MOST_HAAR_SIDE:
         raise CascadecError(
             f"Haar features cover at most {_MOST_HAAR_SIDE} px; lower scan.resolution or region"
         )
-    return haar_family(width, height, recipe.normalise is not False)
+    return _built(haar_family, width, height, recipe.normalise is not False)
+
+
+@lru_cache(maxsize=1)
+def _built(family: Callable[..., Family], *arguments: object) -> Family:
+    """It is asked for once to estimate memory, and again for each attempt at a budget."""
+    return family(*arguments)
 
 
 def choose_learner(recipe: Recipe, effort: Effort) -> Learner:

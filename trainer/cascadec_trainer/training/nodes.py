@@ -1,4 +1,4 @@
-"""Adding nodes to a chain for as long as its samples last. This is a job that can run anywhere."""
+"""Adding nodes to a chain, for as long as its samples last."""
 
 import time
 from collections.abc import Mapping
@@ -15,6 +15,7 @@ from cascadec_trainer.sampling.samples import Samples
 
 _FEWEST_NEGATIVES = 20  # with fewer, a node would only learn them by heart
 _FEWEST_POSITIVES = 20
+_JOB_SECONDS = 20.0  # after which a job on a cluster begins no further node
 
 
 class Grown(msgspec.Struct, frozen=True):
@@ -71,23 +72,22 @@ def node_rng(key: Key, node: int) -> np.random.Generator:
 
 
 @dataclass(frozen=True)
-class Stint:
-    """Every node is seeded by its place, so it does not matter where a stint ends."""
+class NodeJob:
+    """Every node is seeded by its place, so it does not matter where a job ends."""
 
     shop: Workshop
     learner: Learner
     schedule: Schedule
     key: Key
     nodes: int  # the most from the root
-    seconds: float  # after which no further node is begun
 
-    def run(
+    def run_afar(
         self, grown: Grown, pos: Samples, neg: Samples, rng: np.random.Generator
     ) -> tuple[Grown, Samples, Samples]:
-        """At least one node, by `rng`. The samples come back without their cells, unchanged."""
-        plan, end = self.schedule, time.monotonic() + self.seconds
+        """Several nodes, since samples take a while to send. They come back without their cells."""
+        plan, end = self.schedule, time.monotonic() + _JOB_SECONDS
         while True:
-            grown, pos, neg = self._add_node(grown, pos, neg, rng)
+            grown, pos, neg = self.add_node(grown, pos, neg, rng)
             if (
                 time.monotonic() >= end
                 or plan.why_done(grown, self.nodes)
@@ -98,7 +98,7 @@ class Stint:
                 return grown, replace(pos, cells=pos.cells[:0]), replace(neg, cells=neg.cells[:0])
             rng = node_rng(self.key, grown.nodes)
 
-    def _add_node(
+    def add_node(
         self, grown: Grown, pos: Samples, neg: Samples, rng: np.random.Generator
     ) -> tuple[Grown, Samples, Samples]:
         contest = Contest(pos, neg, grown.nodes, grown.pass_rate)

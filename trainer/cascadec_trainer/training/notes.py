@@ -7,17 +7,22 @@ from cascadec_core.reference.scan import anchors
 from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.holdout import Sides
-from cascadec_trainer.training.appearance import Looks, kinds
 from cascadec_trainer.training.calibration import Validation
 from cascadec_trainer.training.defaults import Survey
+from cascadec_trainer.training.setup import Setup
 
 _FEW_WINDOWS = 100_000
-_UNLIKE = 0.45  # of the variance in looks, explained by two kinds
 
 
-def data_notes(
-    corpus: Corpus, found: Survey, frame: Model, mirror: bool, looks: Looks | None
-) -> tuple[str, ...]:
+def opening_notes(setup: Setup) -> tuple[str, ...]:
+    data = setup.data
+    notes = _data_notes(data.corpus, data.found, setup.sampler.frame, data.appearance.mirror)
+    if data.appearance.two_kinds and len(data.views) == 1:
+        notes += ("the objects are of two unlike kinds; --views 2 gives each its own branch",)
+    return notes + _split_notes(data.sides) + _frame_notes(data.found, setup.recipe)
+
+
+def _data_notes(corpus: Corpus, found: Survey, skeleton: Model, mirror: bool) -> tuple[str, ...]:
     held = int(corpus.objects["held"].sum())
     scenes = sum(scene.fitted == 1 for scene in corpus.scenes)
     notes = [
@@ -29,7 +34,7 @@ def data_notes(
     windows = 0
     for scene in corpus.scenes:
         windows += sum(
-            map(len, anchors(frame, scene.width // corpus.spare, scene.height // corpus.spare))
+            map(len, anchors(skeleton, scene.width // corpus.spare, scene.height // corpus.spare))
         )
         if windows >= _FEW_WINDOWS:
             break
@@ -38,14 +43,10 @@ def data_notes(
             f"the scenes hold only {windows:,} distinct windows, so expect false hits on "
             "anything new; add --backgrounds"
         )
-    if looks is not None and len(looks) >= 20:
-        kind, explained = kinds(looks, 2)
-        if explained > _UNLIKE and 0.15 < np.mean(kind) < 0.85:
-            notes.append("the objects are of two unlike kinds; --views 2 gives each its own branch")
     return tuple(notes)
 
 
-def split_notes(sides: Sides) -> tuple[str, ...]:
+def _split_notes(sides: Sides) -> tuple[str, ...]:
     notes = []
     if unused := int(np.sum(~sides.learned & ~sides.held)):
         notes.append(
@@ -60,7 +61,7 @@ def split_notes(sides: Sides) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def frame_notes(found: Survey, recipe: Recipe) -> tuple[str, ...]:
+def _frame_notes(found: Survey, recipe: Recipe) -> tuple[str, ...]:
     if found.too_small < 0.1:
         return ()
     return (

@@ -48,6 +48,7 @@ class Workplace:
     workers: Workers
     progress: Progress
     need: Need
+    checkpoints: Path | None
 
     def make_room(self) -> None:
         """Call once the images are read: from here on, work is admitted by what is left."""
@@ -57,7 +58,7 @@ class Workplace:
     def admitted(self) -> Iterator[None]:
         """Waits for a thread, and for the memory of one piece of work."""
         workers, need = self.workers, self.need
-        with workers.memory.taken(need.size, "training", need.remedy), workers.turn():
+        with workers.memory.taken(need.size, "training", need.remedy), workers.slot():
             yield
 
 
@@ -75,4 +76,6 @@ def open_workplace(resources: Resources, need: Need, records: int) -> Iterator[W
         threads = min(threads, 1 + (memory.cap - least) // 2 // need.thread_bytes)
     memory.measure(_DECODING_BYTES)
     with open_store() as store, start_workers(threads, resources.cluster, memory) as workers:
-        yield Workplace(store, workers, Progress(resources.show_progress), need)
+        yield Workplace(
+            store, workers, Progress(resources.show_progress), need, resources.checkpoints
+        )
