@@ -18,11 +18,12 @@ from PIL import Image
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import load_model
 from cascadec_core.model.parts import Model
+from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Dataset, Item, read_dataset
 from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe
 from cascadec_trainer.parallel.workers import Workers, start_workers
 from cascadec_trainer.pose.angles import Angles, box_angles, flipped, turned
-from cascadec_trainer.pose.evaluation import PoseErrors, evaluate_pose
+from cascadec_trainer.pose.evaluation import PoseErrors, evaluate_pose, score_detections
 from cascadec_trainer.pose.grid import fit_grid
 from cascadec_trainer.pose.pictures import draw_errors, draw_response_map
 from cascadec_trainer.pose.training import train_pose
@@ -126,6 +127,12 @@ def lab(
                 draw_errors(results, plots / "pose-errors.png")
 
 
+def in_own_boxes(model: Model, items: Sequence[Item], workers: Workers) -> PoseErrors:
+    reference = Reference(model)
+    detections = workers.map(lambda item: reference.detect(item.load()), items)
+    return score_detections(model, [item.boxes for item in items], detections)
+
+
 def row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
@@ -157,8 +164,8 @@ def mirrored(item: Item) -> Item:
 
 def wild(model: Model, items: Sequence[Item], workers: Workers) -> None:
     """Every face weighs as its band of yaw should, and errors are over the faces found."""
-    result = evaluate_pose(model, items, workers)
-    twin = evaluate_pose(model, [mirrored(item) for item in items], workers)
+    result = in_own_boxes(model, items, workers)
+    twin = in_own_boxes(model, [mirrored(item) for item in items], workers)
     yaw, errors = np.abs(result.truth[:, 0]), np.abs(result.errors)
     errors[yaw >= PITCH_UP_TO, 1:] = np.nan
     gap = np.abs(result.estimates[:, 0] + twin.estimates[:, 0])

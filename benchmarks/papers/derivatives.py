@@ -49,13 +49,13 @@ def rounds(bench: Bench) -> str:
 def _errors(bench: Bench, recipe: Recipe) -> NDArray[np.float64]:
     """[(misses, false positives), round], when half the votes are needed."""
     with bench.setup(bench.frontal, recipe) as setup:
-        opening, shop = setup.schedule.normalisers[0], setup.shop
-        taught = windows(setup, opening, (1000, 1000), unseen=False)
-        audition = prepare(shop, *taught, sum(map(len, shop.pools)), np.random.default_rng(0))
-        stumps = list(islice(boosted_stumps(audition), ROUNDS))
+        opening, space = setup.schedule.normalisers[0], setup.space
+        training = windows(setup, opening, (1000, 1000), unseen=False)
+        problem = prepare(space, *training, sum(map(len, space.pools)), np.random.default_rng(0))
+        stumps = list(islice(boosted_stumps(problem), ROUNDS))
         half = np.cumsum([max(stump.leaves) for stump in stumps])[:, None] / 2
         true, false = (
-            np.cumsum([outputs(shop.frame, [stump], part)[:, 0] for stump in stumps], axis=0)
+            np.cumsum([outputs(space.skeleton, [stump], part)[:, 0] for stump in stumps], axis=0)
             for part in windows(setup, opening, (1000, 30_000), unseen=True)
         )
     return np.array([(true < half).mean(axis=1), (false >= half).mean(axis=1)])

@@ -12,16 +12,16 @@ from msgspec import structs
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import node_depths, truncate
 from cascadec_core.steps import Node
-from cascadec_trainer.learning.learner import Contest, Learner
+from cascadec_trainer.learning.learner import Learner, Stage
 from cascadec_trainer.learning.stumps import StumpCascade
 from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Stages
 from cascadec_trainer.sampling.samples import Samples, outputs
 from cascadec_trainer.training.branching import train_trees
 from cascadec_trainer.training.calibration import calibrate
 from cascadec_trainer.training.chains import train_chain
-from cascadec_trainer.training.defaults import choose_effort
+from cascadec_trainer.training.defaults import choose_capacity
 from cascadec_trainer.training.methods import choose_learner
-from cascadec_trainer.training.nodes import Grown
+from cascadec_trainer.training.nodes import PartialCascade
 from cascadec_trainer.training.pipeline import train_best_tree
 from cascadec_trainer.training.setup import Setup
 from cascadec_trainer.training.usage import measure_usage
@@ -55,8 +55,8 @@ def merging(bench: Bench) -> str:
     ):
         chosen = train_best_tree(setup).model
         # These come from the checkpoints.
-        grown = zip(TABLE_5_1, train_trees(setup, list(TABLE_5_1)), strict=True)
-        trees = {k: calibrate(setup, tree).model for k, tree in grown}
+        cascade = zip(TABLE_5_1, train_trees(setup, list(TABLE_5_1)), strict=True)
+        trees = {k: calibrate(setup, tree).model for k, tree in cascade}
 
     def recall(model: Model) -> float:
         return score(model, *bench.mit_cmu).recall_at(FALSE_POSITIVES)
@@ -115,15 +115,15 @@ def variety(bench: Bench) -> str:
     with bench.plot("variety", "node", "false windows left") as axes:
         for name, faces in sets.items():
             with bench.setup(faces, recipe) as setup:
-                grown, left = Grown(), [1.0]
+                cascade, left = PartialCascade(), [1.0]
                 assert isinstance(setup.learner, StumpCascade)
                 for index, size in enumerate(STUMPS_5_9):
                     sized = replace(setup, learner=replace(setup.learner, most_stumps=size))
-                    grown = train_chain(
-                        sized, name, grown, setup.data.views[0].selection, index + 1
+                    cascade = train_chain(
+                        sized, name, cascade, setup.data.views[0].selection, index + 1
                     )
-                    left.append(grown.pass_rate)
-            sizes = [len(step.trees) for step in grown.steps if isinstance(step, Node)]
+                    left.append(cascade.pass_rate)
+            sizes = [len(step.trees) for step in cascade.steps if isinstance(step, Node)]
             rows.append((name, *(f"{s:.1%}" for s in left[1:]), f"{np.dot(sizes, left[:-1]):.1f}"))
             axes.semilogy(left, "o-", label=name)
     return table(("Faces vary in", "After node 1", "2", "3", "4", "5", "Features a window"), rows)
@@ -136,16 +136,16 @@ def learners(bench: Bench) -> str:
     rows = []
     with bench.setup(bench.frontal, lead_in) as setup:
         selection = setup.data.views[0].selection
-        grown = train_chain(setup, "lead-in", Grown(), selection, 5)
-        faces, false = windows(setup, grown.steps, (6000, 5000), False, grown.pass_rate)
-        unseen = windows(setup, grown.steps, (3000, 5000), True, grown.pass_rate)
-        contest = Contest(faces[:5000], false, grown.nodes, grown.pass_rate)
+        cascade = train_chain(setup, "lead-in", PartialCascade(), selection, 5)
+        faces, false = windows(setup, cascade.steps, (6000, 5000), False, cascade.pass_rate)
+        unseen = windows(setup, cascade.steps, (3000, 5000), True, cascade.pass_rate)
+        stage = Stage(faces[:5000], false, cascade.nodes, cascade.pass_rate)
         for name, learner in _whole_pool_learners(setup).items():
             watch = Stopwatch()
-            node = learner.learn(setup.shop, contest, np.random.default_rng(0)).node
+            node = learner.learn(setup.space, stage, np.random.default_rng(0)).node
             time = str(watch)
-            rates = [f"{_passed(setup.shop.frame, node, part):.1%}" for part in unseen]
-            samples = len(contest.positives) + len(contest.negatives)
+            rates = [f"{_passed(setup.space.skeleton, node, part):.1%}" for part in unseen]
+            samples = len(stage.positives) + len(stage.negatives)
             rows.append((f"`{name}`", f"{samples:,}", time, len(node.trees), *rates))
     return table(
         ("Learner", "Samples", "Time", "Stumps", "Unseen faces kept", "Unseen false windows kept"),
@@ -154,13 +154,13 @@ def learners(bench: Bench) -> str:
 
 
 def _whole_pool_learners(setup: Setup) -> dict[str, Learner]:
-    stages = Stages(tries=sum(map(len, setup.shop.pools)))
+    stages = Stages(tries=sum(map(len, setup.space.pools)))
     recipes = [
         structs.replace(setup.recipe, learner=n, stages=stages) for n in ("direct", "adaboost")
     ]
     objects = len(setup.sampler.corpus.objects)
-    return {r.learner: choose_learner(r, choose_effort(r, objects, 0)) for r in recipes}
+    return {r.learner: choose_learner(r, choose_capacity(r, objects, 0)) for r in recipes}
 
 
-def _passed(frame: Model, node: Node, samples: Samples) -> float:
-    return float(np.mean(outputs(frame, node.trees, samples)[:, 0] >= node.threshold))
+def _passed(skeleton: Model, node: Node, samples: Samples) -> float:
+    return float(np.mean(outputs(skeleton, node.trees, samples)[:, 0] >= node.threshold))

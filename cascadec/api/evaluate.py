@@ -166,7 +166,7 @@ def _pose(
     if found:
         errors = score_detections(detector.model, [item.boxes for item in items], found)
     else:
-        errors = evaluate_pose(detector.model, items, labelled_boxes=True)
+        errors = evaluate_pose(detector.model, items)
     if plot or responses:
         from cascadec_trainer.pose import pictures
 

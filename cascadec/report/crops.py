@@ -8,7 +8,7 @@ from PIL import Image
 
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.datasets.sheet import view_of
-from cascadec_trainer.training.calibration import Trial, Validation
+from cascadec_trainer.training.calibration import Validation, ValidationImage
 from cascadec_trainer.training.missed_labels import MissedLabel
 
 _MOST = 16
@@ -22,9 +22,9 @@ class Crop:
 
 
 def worst_misses(validation: Validation, threshold: int) -> list[Crop]:
-    trials = validation.trials
+    images = validation.images
     return [
-        _crop(trials[miss.image], trials[miss.image].truth[miss.index], miss.score)
+        _crop(images[miss.image], images[miss.image].truth[miss.index], miss.score)
         for miss in validation.curve.misses(threshold)[:_MOST]
     ]
 
@@ -34,19 +34,19 @@ def worst_false_hits(validation: Validation) -> list[Crop]:
     for hit in validation.curve.false_hits[:_MOST]:
         found = validation.found[hit.image][hit.index]
         box = Box(found.x, found.y, found.w, found.h, ignore=True)  # for the other colour
-        crops.append(_crop(validation.trials[hit.image], box, hit.score))
+        crops.append(_crop(validation.images[hit.image], box, hit.score))
     return crops
 
 
 def likeliest_missed_labels(missed: list[MissedLabel]) -> list[Crop]:
-    return [_crop(each.trial, each.as_scanned, each.score) for each in missed[:_MOST]]
+    return [_crop(each.image, each.as_scanned, each.score) for each in missed[:_MOST]]
 
 
-def _crop(trial: Trial, box: Box, score: float | None) -> Crop:
+def _crop(image: ValidationImage, box: Box, score: float | None) -> Crop:
     data = io.BytesIO()
-    view_of(Image.fromarray(trial.load()), box).save(data, "PNG")
+    view_of(Image.fromarray(image.load()), box).save(data, "PNG")
     png, file = (
         base64.b64encode(data.getvalue()).decode(),
-        trial.scene.path.name if trial.scene else "",
+        image.scene.path.name if image.scene else "",
     )
     return Crop(png, None if score is None else int(score), file)

@@ -72,9 +72,9 @@ def write_report(
 
 
 def _frames(validation: Validation, size: tuple[int, int]) -> list[Grey]:
-    scenes = [trial for trial in validation.trials if not trial.staged]
-    scenes = sorted(scenes, key=lambda trial: trial.kind != "fitted")[:_FRAMES]
-    return [_fitted(trial.load(), size) for trial in scenes]
+    scenes = [image for image in validation.images if not image.synthetic]
+    scenes = sorted(scenes, key=lambda image: image.kind != "fitted")[:_FRAMES]
+    return [_fitted(image.load(), size) for image in scenes]
 
 
 def _fitted(image: Grey, size: tuple[int, int]) -> Grey:

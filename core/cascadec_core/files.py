@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,14 +31,23 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise CascadecError(f"cannot write {path}: {error.strerror}") from error
 
 
+def read_within(path: Path, limit: int) -> bytes | None:
+    """None for a file of more than `limit` bytes. A pipe's size is not known until it is read."""
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return None if status.st_size > limit else file.read()
+        data = file.read(limit + 1)
+    return None if len(data) > limit else data
+
+
 def read_small(path: Path, limit: int, what: str) -> bytes:
     """A file of at most `limit` bytes. `what` is its kind, such as "a model"."""
     try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
+        data = read_within(path, limit)
     except OSError as error:
         raise CascadecError(f"cannot read {path}: {error.strerror}") from error
-    if len(data) > limit:
+    if data is None:
         raise CascadecError(f"{path} is larger than {limit >> 20} MiB, the limit for {what}")
     return data
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Box
-from cascadec_trainer.evaluation import FalseHit, Found, Framing, Outcome, Point, evaluate
+from cascadec_trainer.evaluation import Alignment, FalseHit, Found, Outcome, Point, evaluate
 
 
 def box(x, **more):
@@ -48,8 +48,8 @@ def test_a_hit_needs_half_the_union(shift, recall):
 def test_a_steady_difference_in_framing_is_forgiven_up_to_a_cap():
     truth = [[Box(0, 0, 100, 100)]]
     curve = evaluate(truth, [[Found(0, 10, 80, 80, 1)]])
-    assert curve.framing == Framing(0.125, 0, 1.25) and curve.recall_at(0) == 1
-    assert evaluate(truth, [[Found(0, 20, 60, 60, 1)]]).framing == Framing(0.25, 0, 1.5)
+    assert curve.alignment == Alignment(0.125, 0, 1.25) and curve.recall_at(0) == 1
+    assert evaluate(truth, [[Found(0, 20, 60, 60, 1)]]).alignment == Alignment(0.25, 0, 1.5)
 
 
 def test_detections_on_ignored_boxes_count_as_neither():

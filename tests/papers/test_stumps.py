@@ -10,7 +10,7 @@ from cascadec_core.model.parts import Model
 from cascadec_core.model.window import Plane, Pyramid, Window
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.learning import adaboost, direct
-from cascadec_trainer.learning.learner import Contest, Workshop
+from cascadec_trainer.learning.learner import FeatureSpace, Stage
 from cascadec_trainer.learning.stumps import StumpCascade, keeping, prepare
 from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.sampling.samples import Samples, outputs
@@ -20,7 +20,7 @@ PAIRS = np.array(list(combinations(range(CELLS), 2)), np.int32)
 LADDER = np.arange(-70, 71, 10, dtype=np.int32)
 POOL = Candidates(PAIRS, np.tile(np.array([1, -1], np.int32), (len(PAIRS), 1)), LADDER)
 FRAME = Model(Pyramid((Plane(),)), Window(384, 384, (64,), ((0, 0, 0),) * CELLS))
-SHOP = Workshop(FRAME, (POOL,), ALONE)
+SHOP = FeatureSpace(FRAME, (POOL,), ALONE)
 LEARNERS = pytest.mark.parametrize("choose", [adaboost.boosted_stumps, direct.selected_stumps])
 
 
@@ -40,10 +40,10 @@ POSITIVES, NEGATIVES = samples(1, 901, 24, held=200), samples(2, 1002, 0)
 
 def learn(choose, pos=POSITIVES, neg=NEGATIVES, d=0.99, f=0.5, most=60):
     learner = StumpCascade(choose, 4, d, f, most)
-    return learner.learn(SHOP, Contest(pos, neg, 0, 1.0), np.random.default_rng(0))
+    return learner.learn(SHOP, Stage(pos, neg, 0, 1.0), np.random.default_rng(0))
 
 
-def audition():
+def problem():
     return prepare(SHOP, POSITIVES, NEGATIVES, 1000, np.random.default_rng(0))
 
 
@@ -75,7 +75,7 @@ def test_held_out_samples_choose_no_stump(choose):
     changed = prepare(
         SHOP, replace(POSITIVES, cells=cells), NEGATIVES, 1000, np.random.default_rng(0)
     )
-    assert list(islice(choose(changed), 6)) == list(islice(choose(audition()), 6))
+    assert list(islice(choose(changed), 6)) == list(islice(choose(problem()), 6))
 
 
 @LEARNERS
@@ -87,7 +87,7 @@ def test_hopeless_samples_keep_the_detection_rate(choose):
 
 
 def test_adaboost_equals_the_textbooks():
-    heard = audition()
+    heard = problem()
     truth = np.arange(len(heard.samples)) < heard.positives
     mistakes = every_answer(heard.samples.cells) != truth
     weights = np.where(truth, 0.5 / heard.positives, 0.5 / heard.negatives)
@@ -101,7 +101,7 @@ def test_adaboost_equals_the_textbooks():
 
 
 def test_direct_selection_equals_trying_every_stump():
-    heard = audition()
+    heard = problem()
     truth = np.arange(len(heard.samples)) < heard.positives
     answers = every_answer(heard.samples.cells)
     edges = answers[..., truth].mean(axis=2) - answers[..., ~truth].mean(axis=2)

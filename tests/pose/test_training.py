@@ -14,9 +14,9 @@ from cascadec_core.steps import Node
 from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe, TreeOptions
 from cascadec_trainer.pose import array, regression
-from cascadec_trainer.pose.course import Course
-from cascadec_trainer.pose.evaluation import evaluate_pose
+from cascadec_trainer.pose.evaluation import evaluate_pose, score_detections
 from cascadec_trainer.pose.pictures import draw_errors, draw_response_map, response_map
+from cascadec_trainer.pose.task import PoseTask
 from cascadec_trainer.pose.training import train_pose
 from cascadec_trainer.training.resources import Resources
 from support.heads import disc_detector, heads
@@ -42,6 +42,11 @@ def relabelled(**angles):
     return Dataset(tuple(items), "csv")
 
 
+def in_own_boxes(model):
+    detections = [Reference(model).detect(item.load()) for item in TEST]
+    return score_detections(model, [item.boxes for item in TEST], detections)
+
+
 def assert_accurate(result):
     """Always answering 0 would be 30° off in yaw and 15° in pitch."""
     assert result.found.mean() > 0.9
@@ -61,14 +66,14 @@ def test_pose_is_learned_for_the_callers_boxes(method):
 def test_an_interrupted_run_resumes_to_the_same_model_on_more_workers(
     method, tmp_path, monkeypatch
 ):
-    recipe, keep = replace(SMALL, method=method), Course.keep
+    recipe, keep = replace(SMALL, method=method), PoseTask.keep
 
-    def interrupt(course, finished):
-        keep(course, finished)
+    def interrupt(task, finished):
+        keep(task, finished)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Course, "keep", interrupt)
+        patch.setattr(PoseTask, "keep", interrupt)
         train_pose(TRAIN, recipe, Resources(workers=1, checkpoints=tmp_path))
     assert train_pose(TRAIN, recipe, Resources(workers=3, checkpoints=tmp_path)) == trained(method)
 
@@ -111,7 +116,7 @@ def test_roll_is_learned_from_turned_copies():
 def test_training_on_a_detector_adds_pose_to_its_boxes():
     detector = disc_detector()
     model = train_pose(TRAIN, SMALL, ALONE, detector)
-    assert_accurate(evaluate_pose(model, TEST))
+    assert_accurate(in_own_boxes(model))
     for item in TEST[:5]:
         before, after = (Reference(m).detect(item.pixels) for m in (detector, model))
         assert before
@@ -128,9 +133,9 @@ def test_attaching_is_exact_for_the_same_sizes_and_near_for_other_units(method):
     alone = trained(method)
     detector = disc_detector()
     assert detector.window.sizes == alone.window.sizes
-    attached = evaluate_pose(attach_pose(detector, alone), TEST, labelled_boxes=True)
+    attached = evaluate_pose(attach_pose(detector, alone), TEST)
     assert np.array_equal(attached.estimates, evaluate_pose(alone, TEST).estimates, equal_nan=True)
-    assert_accurate(evaluate_pose(attach_pose(disc_detector(unit=2), alone), TEST))
+    assert_accurate(in_own_boxes(attach_pose(disc_detector(unit=2), alone)))
 
 
 @pytest.mark.parametrize(

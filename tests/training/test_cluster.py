@@ -58,7 +58,7 @@ def test_views_and_a_sweep_are_learned_on_the_workers(alone, client, address, mo
     assert len(Counter(client.run(executed)) - before) == 2
 
 
-@pytest.mark.parametrize("during", ["mine", NodeJob.run_afar.__name__])
+@pytest.mark.parametrize("during", ["mine", NodeJob.run_on_cluster.__name__])
 def test_a_killed_worker_changes_nothing(alone, address, during, tmp_path, monkeypatch):
     def fatal(function, *arguments):
         """The first worker to finish this job dies before it can answer."""

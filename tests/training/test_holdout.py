@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.sampling import duplicates
-from cascadec_trainer.sampling.holdout import choose_sides
+from cascadec_trainer.sampling.holdout import hold_out
 from cascadec_trainer.training.pipeline import open_setup
 from cascadec_trainer.training.resources import Resources
 from support.plates import QUICK, photos
@@ -31,9 +31,9 @@ def altered(item, rng):
     return Item(Path(f"{rng.integers(1 << 40):x}.png"), (box,), pixels=pixels.astype(np.uint8))
 
 
-def sides_of(items, share=0.15, seed=0):
+def holdout_of(items, share=0.15, seed=0):
     found = [duplicates.signatures(item.pixels, item.boxes, crop=False) for item in items]
-    return choose_sides(items, found, share, True, seed)
+    return hold_out(items, found, share, True, seed)
 
 
 def copies(originals, each, seed=0):
@@ -50,7 +50,7 @@ def test_training_holds_out_all_the_copies_of_a_photo_or_none():
 def test_copies_are_found_in_a_set_too_large_to_compare_whole(monkeypatch):
     monkeypatch.setattr(duplicates, "_BLOCK", 128)
     order = np.random.default_rng(0).permutation(200)
-    held = sides_of(list(np.array(copies(40, 5))[order]), share=0.4).held[np.argsort(order)]
+    held = holdout_of(list(np.array(copies(40, 5))[order]), share=0.4).held[np.argsort(order)]
     parted = held.reshape(40, 5).any(axis=1) & ~held.reshape(40, 5).all(axis=1)
     assert held.sum() >= 80 and parted.sum() <= 2
 
@@ -63,21 +63,21 @@ def test_distinct_photos_of_one_object_are_not_taken_for_copies():
 def test_roboflows_names_keep_copies_together_however_they_were_altered():
     names = [f"{index // 3}_jpg.rf.{index:032x}.jpg" for index in range(60)]
     items = [replace(i, path=Path(name)) for i, name in zip(photos(60).items, names, strict=True)]
-    held = sides_of(items).held.reshape(20, 3)
+    held = holdout_of(items).held.reshape(20, 3)
     assert held.sum() >= 9 and (held.all(axis=1) == held.any(axis=1)).all()
 
 
 def test_one_video_is_still_split_and_the_leak_is_counted():
-    sides = sides_of(copies(1, 60))
-    assert 0 < sides.held.sum() <= 30 and sides.leaks > 0
+    holdout = holdout_of(copies(1, 60))
+    assert 0 < holdout.held.sum() <= 30 and holdout.leaks > 0
 
 
 def test_a_validation_photo_that_repeats_a_training_one_is_on_neither_side():
     items = [replace(i, split="train" if n < 30 else "val") for n, i in enumerate(photos(40).items)]
     items.append(replace(altered(items[0], np.random.default_rng(0)), split="val"))
-    sides = sides_of(items)
-    assert sides.learned.tolist() == [True] * 30 + [False] * 11
-    assert sides.held[30:40].sum() >= 8 and not sides.held[40]
+    holdout = holdout_of(items)
+    assert holdout.learned.tolist() == [True] * 30 + [False] * 11
+    assert holdout.held[30:40].sum() >= 8 and not holdout.held[40]
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.sampled_from("ab")), min_size=1, max_size=40))
@@ -89,7 +89,7 @@ def test_subjects_stay_whole_and_half_of_each_label_is_learned(share, entries):
         Item(Path("a.png"), (Box(0, 0, 4, 4, label),), {"subject": str(subject)}, pixels=blank)
         for subject, label in entries
     ]
-    sides, (subjects, labels) = sides_of(items, share), np.array(entries).T
-    assert (sides.learned != sides.held).all()
-    assert not set(subjects[sides.held]) & set(subjects[sides.learned])
-    assert all(sides.learned[labels == label].mean() >= 0.5 for label in labels)
+    holdout, (subjects, labels) = holdout_of(items, share), np.array(entries).T
+    assert (holdout.learned != holdout.held).all()
+    assert not set(subjects[holdout.held]) & set(subjects[holdout.learned])
+    assert all(holdout.learned[labels == label].mean() >= 0.5 for label in labels)

@@ -13,7 +13,7 @@ from support.plates import photos
 
 def chosen(recipe):
     with open_setup(photos(12), (), recipe, Resources()) as setup:
-        return setup.scan, setup.sampler.rules, setup.sampler.frame.grouping
+        return setup.scan, setup.sampler.augmentation, setup.sampler.skeleton.grouping
 
 
 def test_one_key_of_a_table_leaves_the_others_to_the_data(tmp_path):

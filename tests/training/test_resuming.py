@@ -11,7 +11,7 @@ from cascadec_trainer.learning.boosting import SoftCascade
 from cascadec_trainer.options.recipe import Scan
 from cascadec_trainer.training.chains import train_chain
 from cascadec_trainer.training.checkpoint import discard_checkpoints
-from cascadec_trainer.training.nodes import Grown
+from cascadec_trainer.training.nodes import PartialCascade
 from cascadec_trainer.training.pipeline import open_setup, train
 from cascadec_trainer.training.resources import Resources
 from support.plates import QUICK, photos, plate
@@ -102,7 +102,7 @@ def test_other_tags_are_never_resumed_from(tmp_path):
 def test_chains_of_one_name_keep_their_own_checkpoints(tmp_path):
     with open_setup(DATA, (), QUICK, Resources(checkpoints=tmp_path)) as setup:
         selection = setup.data.views[0].selection
-        trunk = train_chain(setup, "plate", Grown(), selection, 2)
+        trunk = train_chain(setup, "plate", PartialCascade(), selection, 2)
         assert train_chain(setup, "plate", trunk, selection, 4).nodes == 4
 
 

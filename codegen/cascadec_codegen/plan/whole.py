@@ -13,7 +13,7 @@ from cascadec_codegen.plan.integers import narrowest
 from cascadec_codegen.plan.routines import PoseRoutine, Routine, plan_chain, plan_pose
 from cascadec_codegen.plan.runs import Form, Store
 from cascadec_core.model import geometry
-from cascadec_core.model.hit_buffer import Room, room_for_hits
+from cascadec_core.model.hit_buffer import HitBuffer, hit_buffer_for
 from cascadec_core.model.parts import Model
 from cascadec_core.model.window import Sweep
 from cascadec_core.steps import PLAIN_NORM
@@ -67,8 +67,8 @@ class Plan:
     types: dict[str, str]
 
     @property
-    def room(self) -> Room:
-        return room_for_hits(self.model)
+    def room(self) -> HitBuffer:
+        return hit_buffer_for(self.model)
 
     @property
     def forms(self) -> list[Form]:

@@ -15,7 +15,7 @@ _SPARE_HITS = 48
 _LEAST_PIXELS_A_HIT, _MOST_PIXELS_A_HIT = 256, 1024
 
 
-class Room(NamedTuple):
+class HitBuffer(NamedTuple):
     least_hits: int
     pixels_a_hit: int
     bin_scales: tuple[int, ...]  # of x and y
@@ -24,13 +24,13 @@ class Room(NamedTuple):
         return self.least_hits + width * height // self.pixels_a_hit
 
 
-def room_for_hits(model: Model) -> Room:
+def hit_buffer_for(model: Model) -> HitBuffer:
     """A hit for each of the smallest objects that would fill the frame, within bounds."""
     window = model.window
     areas = (math.prod(box_sides(window, s.size)) << 2 * s.first_octave >> 8 for s in model.sweeps)
     pixels = max(_LEAST_PIXELS_A_HIT, min([_MOST_PIXELS_A_HIT, *areas]))
     scales = tuple(math.ceil((16 << BOX_GRAIN // 2) / side) for side in box_sides(window, 0))
-    return Room(_least_hits(len(model.labels)), pixels, scales)
+    return HitBuffer(_least_hits(len(model.labels)), pixels, scales)
 
 
 def most_boxes(labels: int, width: int, height: int) -> int:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import Grey
-from cascadec_core.model.hit_buffer import BOX_GRAIN, room_for_hits
+from cascadec_core.model.hit_buffer import BOX_GRAIN, hit_buffer_for
 from cascadec_core.model.parts import Model
 from cascadec_core.reference import pose
 from cascadec_core.reference.boxes import Detection
@@ -34,7 +34,7 @@ class Reference:
         """A region is scanned as if it were the whole frame."""
         left, top, width, height = search.region or (0, 0, *image.shape[::-1])
         planes = build_planes(self.program, image[top : top + height, left : left + width])
-        capacity = room_for_hits(self.model).capacity(width, height)
+        capacity = hit_buffer_for(self.model).capacity(width, height)
         kept = pool(self.model, self._accepted(planes, width, height, search), capacity)
         if not len(kept.hits):
             return SearchResult([], False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.model.hit_buffer import BOX_GRAIN, FINEST_GRAIN, room_for_hits
+from cascadec_core.model.hit_buffer import BOX_GRAIN, FINEST_GRAIN, hit_buffer_for
 from cascadec_core.model.parts import Model
 from cascadec_core.reference.cascade import (
     Indices,
@@ -75,7 +75,7 @@ def pose_sources(model: Model, kept: Pool) -> Indices:
 
 def _best_in_bin(model: Model, hits: States, grain: int) -> Indices:
     """For each of the ranked hits, the best one of its label, octave and bin."""
-    places = centres_of(hits) * room_for_hits(model).bin_scales >> (grain // 2, (grain + 1) // 2)
+    places = centres_of(hits) * hit_buffer_for(model).bin_scales >> (grain // 2, (grain + 1) // 2)
     bins = np.column_stack([hits["octave"], hit_labels(model, hits), places])
     _, firsts, bin_of = np.unique(bins, axis=0, return_index=True, return_inverse=True)
     return firsts[bin_of.ravel()]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cascadec_core.errors import CascadecError
+from cascadec_core.files import read_within
 from cascadec_core.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
 from cascadec_trainer.datasets.records import Box, Problem
 
@@ -58,11 +59,12 @@ def parse_rows(
 
 def read_bytes(file: Path, limit: int = MAX_ANNOTATION_BYTES) -> bytes:
     try:
-        if file.stat().st_size > limit:
-            raise Malformed(f"the file is larger than the limit of {limit >> 20} MiB")
-        return file.read_bytes()
+        data = read_within(file, limit)
     except OSError as error:
         raise Malformed(str(error.strerror)) from error
+    if data is None:
+        raise Malformed(f"the file is larger than the limit of {limit >> 20} MiB")
+    return data
 
 
 def read_text(file: Path, limit: int = MAX_ANNOTATION_BYTES) -> str:

@@ -16,7 +16,7 @@ _GROWTH_RANGE = (0.7, 1.5)
 
 
 @dataclass(frozen=True, slots=True)
-class Framing:
+class Alignment:
     """The move from a detector's squares to the labels'. Shifts are shares of the side."""
 
     dx: float = 0.0
@@ -37,15 +37,17 @@ def overlap(a: Squares, b: Squares) -> NDArray[np.float64]:
     return shared / (a[..., 2] ** 2 + b[..., 2] ** 2 - shared)
 
 
-def typical_framing(found: Squares, true: Squares) -> Framing:
+def typical_alignment(found: Squares, true: Squares) -> Alignment:
     """The median move from each found square to the true one in the same row."""
     if not len(found):
-        return Framing()
+        return Alignment()
     dx, dy = np.median((true[:, :2] - found[:, :2]) / found[:, 2:], axis=0).clip(*_SHIFT_RANGE)
     grow = np.clip(np.median(true[:, 2] / found[:, 2]), *_GROWTH_RANGE)
-    return Framing(float(dx), float(dy), float(grow))
+    return Alignment(float(dx), float(dy), float(grow))
 
 
-def reframed(squares: Squares, framing: Framing) -> Squares:
+def aligned(squares: Squares, alignment: Alignment) -> Squares:
     sides = squares[:, 2:]
-    return np.hstack([squares[:, :2] + sides * (framing.dx, framing.dy), sides * framing.grow])
+    return np.hstack(
+        [squares[:, :2] + sides * (alignment.dx, alignment.dy), sides * alignment.grow]
+    )

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.evaluation.alignment import Framing
+from cascadec_trainer.evaluation.alignment import Alignment
 
 _TABLE_RATES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # false positives an image
 
@@ -44,7 +44,7 @@ class Point:
 @dataclass(frozen=True)
 class Curve:
     images: int
-    framing: Framing
+    alignment: Alignment
     outcomes: tuple[Outcome, ...]  # one for each object that is not ignored, in the truth's order
     false_hits: tuple[FalseHit, ...]  # highest score first
 

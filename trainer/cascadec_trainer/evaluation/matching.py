@@ -10,17 +10,17 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.reference.boxes import Detection
 from cascadec_trainer.datasets.records import Box
 from cascadec_trainer.evaluation.alignment import (
-    Framing,
+    Alignment,
     Squares,
+    aligned,
     as_squares,
     overlap,
-    reframed,
-    typical_framing,
+    typical_alignment,
 )
 from cascadec_trainer.evaluation.curve import Curve, FalseHit, Outcome
 
 _HIT = 0.5  # the least intersection over union that finds an object
-_NEAR = 0.25  # pairs that overlap by more than this show the detector's framing
+_NEAR = 0.25  # pairs that overlap by more than this show the detector's alignment
 _INSIDE = 0.5  # the share of a detection that an ignored box must cover to excuse it
 
 
@@ -48,8 +48,8 @@ class _Scene:
     ignored: NDArray[np.bool_]
     comparable: NDArray[np.bool_]  # [detection, true box]: their labels do not differ
 
-    def overlaps(self, framing: Framing) -> NDArray[np.float64]:
-        found = reframed(as_squares(self.found_rectangles), framing)
+    def overlaps(self, alignment: Alignment) -> NDArray[np.float64]:
+        found = aligned(as_squares(self.found_rectangles), alignment)
         return overlap(found[:, None], as_squares(self.true_rectangles)) * self.comparable
 
 
@@ -63,11 +63,11 @@ def evaluate(truth: Sequence[Sequence[Box]], found: Sequence[Sequence[Found]]) -
     if len(truth) != len(found):
         raise CascadecError(f"there is truth for {len(truth)} images, detections for {len(found)}")
     scenes = [_scene(boxes, detections) for boxes, detections in zip(truth, found, strict=True)]
-    framing = typical_framing(*_near_pairs(scenes))
+    alignment = typical_alignment(*_near_pairs(scenes))
     outcomes: list[Outcome] = []
     false_hits: list[FalseHit] = []
     for image, scene in enumerate(scenes):
-        overlaps = scene.overlaps(framing)
+        overlaps = scene.overlaps(alignment)
         claims = _claims(scene, overlaps)
         for index in np.flatnonzero(~scene.ignored).tolist():
             score = scene.found[claims[index]].score if index in claims else None
@@ -78,7 +78,7 @@ def evaluate(truth: Sequence[Sequence[Box]], found: Sequence[Sequence[Found]]) -
             FalseHit(image, i, scene.found[i].score) for i in np.flatnonzero(false).tolist()
         )
     false_hits.sort(key=lambda hit: -hit.score)
-    return Curve(len(scenes), framing, tuple(outcomes), tuple(false_hits))
+    return Curve(len(scenes), alignment, tuple(outcomes), tuple(false_hits))
 
 
 def _scene(truth: Sequence[Box], found: Sequence[Found]) -> _Scene:
@@ -99,7 +99,7 @@ def _rectangles(boxes: Sequence[Box] | Sequence[Found]) -> NDArray[np.float64]:
 def _near_pairs(scenes: Sequence[_Scene]) -> tuple[Squares, Squares]:
     found, true = [np.empty((0, 4))], [np.empty((0, 4))]
     for scene in scenes:
-        rows, columns = np.nonzero((scene.overlaps(Framing()) > _NEAR) & ~scene.ignored)
+        rows, columns = np.nonzero((scene.overlaps(Alignment()) > _NEAR) & ~scene.ignored)
         found.append(scene.found_rectangles[rows])
         true.append(scene.true_rectangles[columns])
     return as_squares(np.concatenate(found)), as_squares(np.concatenate(true))

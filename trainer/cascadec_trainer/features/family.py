@@ -16,13 +16,15 @@ class Candidates:
 
     cells: NDArray[np.int32]  # [feature, tap]
     weights: NDArray[np.int32]
-    ladder: NDArray[np.int32] | None = None  # thresholds worth trying; None to go by the samples
+    fixed_thresholds: NDArray[np.int32] | None = (
+        None  # thresholds worth trying; None to go by the samples
+    )
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def __getitem__(self, which: NDArray[np.int64] | slice) -> "Candidates":
-        return Candidates(self.cells[which], self.weights[which], self.ladder)
+        return Candidates(self.cells[which], self.weights[which], self.fixed_thresholds)
 
     def feature(self, index: int) -> Feature:
         taps = zip(self.cells[index].tolist(), self.weights[index].tolist(), strict=True)

@@ -9,7 +9,7 @@ from cascadec_core.model.window import Cell, Plane, Pyramid
 from cascadec_core.steps import Contrast
 from cascadec_trainer.features.family import Candidates
 
-_LADDER = np.array([-52, -32, -20, -12, -7, -3, -1, 0, 2, 4, 8, 13, 21, 33, 53], np.int32)
+_THRESHOLDS = np.array([-52, -32, -20, -12, -7, -3, -1, 0, 2, 4, 8, 13, 21, 33, 53], np.int32)
 _APART = (2.88, 4.2)  # how many cells a pair may span on each plane; wider ones help less
 
 
@@ -51,7 +51,7 @@ def pair_pool(points: np.ndarray, first_cell: int, apart: float, slack: float = 
     pairs = np.column_stack(np.triu_indices(len(points), 1))
     gaps = np.hypot(*(points[pairs[:, 0]] - points[pairs[:, 1]]).T)
     taps = (first_cell + pairs[gaps <= max(apart, slack * gaps.min())]).astype(np.int32)
-    return Candidates(taps, np.tile(np.array([1, -1], np.int32), (len(taps), 1)), _LADDER)
+    return Candidates(taps, np.tile(np.array([1, -1], np.int32), (len(taps), 1)), _THRESHOLDS)
 
 
 def _grid(width: int, height: int, count: int, exact: bool = False) -> np.ndarray:

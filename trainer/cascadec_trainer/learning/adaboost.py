@@ -10,26 +10,26 @@ from numpy.typing import NDArray
 from cascadec_core.kernels import kernel
 from cascadec_core.steps import Tree
 from cascadec_trainer.learning.binning import BINS
-from cascadec_trainer.learning.stumps import Audition
+from cascadec_trainer.learning.stumps import StumpProblem
 
 BITS = 4  # hold a bin
 VOTE_UNIT = 32  # a vote is this many times the log odds that its stump is right
 _MOST_VOTE = 127
 
 
-def boosted_stumps(audition: Audition) -> Iterator[Tree]:
-    batches, packed = audition.remember(_paired)
-    counts = [audition.positives, audition.negatives]
+def boosted_stumps(problem: StumpProblem) -> Iterator[Tree]:
+    batches, packed = problem.remember(_paired)
+    counts = [problem.positives, problem.negatives]
     signs, weights = np.repeat([1, -1], counts), np.repeat(0.5 / np.array(counts), counts)
     while True:
         search = partial(_best_stump, signed=(signs * weights).astype(np.float32))
-        found = audition.shop.workers.map(search, packed)
+        found = problem.space.workers.map(search, packed)
         index = max(range(len(found)), key=lambda i: abs(found[i][0]))
-        edge, feature, rung = found[index]
+        edge, feature, cut = found[index]
         feature = min(feature, len(batches[index].candidates) - 1)
-        stump = partial(batches[index].stump, feature, rung, edge > 0)
+        stump = partial(batches[index].stump, feature, cut, edge > 0)
 
-        wrong = (audition.votes(stump(1)) > 0) != (signs > 0)
+        wrong = (problem.votes(stump(1)) > 0) != (signs > 0)
         error = min(max(weights[wrong].sum(), 1e-9), 0.5)
         vote = min(max(round(VOTE_UNIT * math.log((1 - error) / error)), 1), _MOST_VOTE)
         yield stump(vote)
@@ -50,7 +50,7 @@ def _paired(bins: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 @kernel
 def _best_stump(packed: NDArray[np.uint8], signed: NDArray[np.float32]) -> tuple[float, int, int]:
-    """The edge, feature and rung of the first stump whose edge has the greatest magnitude.
+    """The edge, feature and cut of the first stump whose edge has the greatest magnitude.
 
     The edge is the weight that "an object lies above" gets right, less what it gets wrong.
     """
@@ -77,8 +77,8 @@ def _best_stump(packed: NDArray[np.uint8], signed: NDArray[np.float32]) -> tuple
             sums[0, first] = across
         for half in range(2):
             edge = float(total)
-            for rung in range(BINS - 1):
-                edge -= 2 * sums[half, rung]
+            for cut in range(BINS - 1):
+                edge -= 2 * sums[half, cut]
                 if abs(edge) > abs(best):
-                    best, where, step = edge, 2 * pair + half, rung
+                    best, where, step = edge, 2 * pair + half, cut
     return best, where, step

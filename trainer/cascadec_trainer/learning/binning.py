@@ -28,10 +28,10 @@ def bin_features(candidates: Candidates, samples: Samples) -> Binned:
     first, last = candidates.cells.min(), candidates.cells.max()
     columns = _transposed(samples.cells, samples.rows, first, last + 1)
     thresholds = np.empty((len(candidates), BINS - 1), np.int32)
-    if candidates.ladder is not None:
-        thresholds[:] = candidates.ladder
+    if candidates.fixed_thresholds is not None:
+        thresholds[:] = candidates.fixed_thresholds
     gains = (PLAIN_NORM / samples.norm).astype(np.float32)
-    cells, fixed = candidates.cells - first, candidates.ladder is not None
+    cells, fixed = candidates.cells - first, candidates.fixed_thresholds is not None
     return Binned(_bin(columns, gains, cells, candidates.weights, thresholds, fixed), thresholds)
 
 
@@ -77,12 +77,12 @@ def _bin(
             values[i] = np.float32(sums[i]) * gains[i]
         if not fixed:
             probes = np.sort(values[:: max(1, count // _PROBES)])
-            for rung in range(BINS - 1):
-                thresholds[feature, rung] = np.ceil(probes[(rung + 1) * len(probes) // BINS])
-        ladder, out = thresholds[feature].astype(np.float32), bins[feature]
+            for cut in range(BINS - 1):
+                thresholds[feature, cut] = np.ceil(probes[(cut + 1) * len(probes) // BINS])
+        edges, out = thresholds[feature].astype(np.float32), bins[feature]
         for i in range(count):
             reached = np.int32(0)
-            for rung in range(BINS - 1):
-                reached = np.int32(reached + (values[i] >= ladder[rung]))
+            for cut in range(BINS - 1):
+                reached = np.int32(reached + (values[i] >= edges[cut]))
             out[i] = reached
     return bins

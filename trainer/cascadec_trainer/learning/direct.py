@@ -17,7 +17,7 @@ from cascadec_core.jitable import inlined, widen
 from cascadec_core.kernels import kernel
 from cascadec_core.steps import Tree
 from cascadec_trainer.learning.binning import BINS
-from cascadec_trainer.learning.stumps import Audition
+from cascadec_trainer.learning.stumps import StumpProblem
 
 Words = NDArray[np.uint64]
 Floats = NDArray[np.float64]
@@ -28,7 +28,7 @@ FALSE_SPREAD = 0.25  # counts for less than the objects', of which a node must k
 
 @dataclass(frozen=True)
 class _Fitted:
-    rungs: NDArray[np.int64]
+    cuts: NDArray[np.int64]
     above: NDArray[np.bool_]
     answers: tuple[Words, Words]  # [feature, word], on the positives and on the negatives
     means: Floats  # [class, feature]: of the stump's vote
@@ -36,21 +36,21 @@ class _Fitted:
     used: NDArray[np.bool_]
 
 
-def selected_stumps(audition: Audition) -> Iterator[Tree]:
-    split = audition.positives
-    batches, fitted = audition.remember(partial(_fit, split=split))
-    votes = latest = np.zeros(len(audition.samples), np.int64)
+def selected_stumps(problem: StumpProblem) -> Iterator[Tree]:
+    split = problem.positives
+    batches, fitted = problem.remember(partial(_fit, split=split))
+    votes = latest = np.zeros(len(problem.samples), np.int64)
     for _ in range(sum(len(batch.candidates) for batch in batches)):
         search = partial(
             _best_addition, votes=np.split(votes, [split]), latest=np.split(latest > 0, [split])
         )
-        found = audition.shop.workers.map(search, fitted)
+        found = problem.space.workers.map(search, fitted)
         index = max(range(len(found)), key=lambda i: found[i][0])
         chosen, feature = fitted[index], found[index][1]
         chosen.used[feature] = True
-        stump = batches[index].stump(feature, chosen.rungs[feature], chosen.above[feature], 1)
+        stump = batches[index].stump(feature, chosen.cuts[feature], chosen.above[feature], 1)
         yield stump
-        latest = audition.votes(stump)
+        latest = problem.votes(stump)
         votes = votes + latest
 
 
@@ -75,16 +75,16 @@ def _best_addition(
 def _fit(bins: NDArray[np.uint8], split: int) -> _Fitted:
     """Each feature's stump with the least error, when both classes weigh the same."""
     below = _shares(bins, split).cumsum(axis=2)[:, :, :-1]
-    rungs = np.abs(below[0] - below[1]).argmax(axis=1)
-    below = below[:, np.arange(len(bins)), rungs]
+    cuts = np.abs(below[0] - below[1]).argmax(axis=1)
+    below = below[:, np.arange(len(bins)), cuts]
     above = below[1] >= below[0]
     # The padding is flipped too, but it only ever meets zeros.
     flips = np.where(above, np.uint64(0), ~np.uint64(0))[:, None]
     true, false = (
-        _words(part > rungs.astype(np.uint8)[:, None]) ^ flips for part in np.hsplit(bins, [split])
+        _words(part > cuts.astype(np.uint8)[:, None]) ^ flips for part in np.hsplit(bins, [split])
     )
     means = np.where(above, 1 - below, below)
-    return _Fitted(rungs, above, (true, false), means, 0 * means, np.zeros_like(above))
+    return _Fitted(cuts, above, (true, false), means, 0 * means, np.zeros_like(above))
 
 
 @kernel
@@ -99,8 +99,8 @@ def _shares(bins: NDArray[np.uint8], split: int) -> Floats:
             for i in range(len(row)):
                 counts[i & 3, row[i]] += 1
             for copy in range(4):
-                for rung in range(BINS):
-                    shares[side, feature, rung] += counts[copy, rung] / len(row)
+                for cut in range(BINS):
+                    shares[side, feature, cut] += counts[copy, cut] / len(row)
     return shares
 
 

@@ -13,15 +13,17 @@ from cascadec_trainer.sampling.samples import Ints, Samples
 
 
 @dataclass(frozen=True)
-class Workshop:
-    frame: Model  # pyramid and window
+class FeatureSpace:
+    """The features that a learner may choose from, and the threads that it may use."""
+
+    skeleton: Model  # pyramid and window
     pools: tuple[Candidates, ...]
     workers: Workers
 
 
 @dataclass(frozen=True)
-class Contest:
-    """The samples that passed every node so far."""
+class Stage:
+    """What one node is learned from: the samples that passed every node before it."""
 
     positives: Samples
     negatives: Samples
@@ -37,4 +39,4 @@ class Learned:
 
 
 class Learner(Protocol):
-    def learn(self, shop: Workshop, contest: Contest, rng: np.random.Generator) -> Learned: ...
+    def learn(self, space: FeatureSpace, stage: Stage, rng: np.random.Generator) -> Learned: ...

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.steps import Move, Tree
-from cascadec_trainer.learning.learner import Workshop
-from cascadec_trainer.learning.trees import Lesson, grow_tree
+from cascadec_trainer.learning.learner import FeatureSpace
+from cascadec_trainer.learning.trees import TreeSamples, grow_tree
 from cascadec_trainer.sampling.samples import Samples, leaves_reached
 
 Floats = NDArray[np.floating]
 
-_PHANTOM = 8  # samples with no error that every leaf is taken to hold
+_PRIOR = 8  # samples with no error that every leaf is taken to hold
 _MOVE_SHIFT = 1
 
 
@@ -27,7 +27,7 @@ class Regression:
 
 
 def boost_regression(
-    shop: Workshop,
+    space: FeatureSpace,
     samples: Samples,
     targets: Floats,
     importance: Floats,
@@ -46,12 +46,12 @@ def boost_regression(
         clipped = np.clip(errors, -bounds, bounds)
         rows = np.sort(rng.choice(len(samples), min(rule.drawn, len(samples)), replace=False))
         wanted = (clipped[:, rows].T * importance).astype(np.float32)
-        lesson = Lesson((samples[rows],), np.ones(len(rows), np.float32), wanted)
-        tree = grow_tree(rng, shop.pools, lesson, rule.depth, rule.tries, shop.workers)
+        subset = TreeSamples((samples[rows],), np.ones(len(rows), np.float32), wanted)
+        tree = grow_tree(rng, space.pools, subset, rule.depth, rule.tries, space.workers)
 
-        leaf, count = leaves_reached(shop.frame, tree, samples, shop.workers), 1 << rule.depth
+        leaf, count = leaves_reached(space.skeleton, tree, samples, space.workers), 1 << rule.depth
         means = [
-            np.bincount(leaf, error, count) / (np.bincount(leaf, present, count) + _PHANTOM)
+            np.bincount(leaf, error, count) / (np.bincount(leaf, present, count) + _PRIOR)
             for error, present in zip(clipped, known, strict=True)
         ]
         values = np.clip(np.round(rule.shrinkage * np.array(means)), -127, 127).astype(np.int8)
@@ -60,10 +60,10 @@ def boost_regression(
 
 
 def learn_move(
-    shop: Workshop, positives: Samples, trees: int, rule: Regression, rng: np.random.Generator
+    space: FeatureSpace, positives: Samples, trees: int, rule: Regression, rng: np.random.Generator
 ) -> Move:
     """Trees that take a window to the object that it has half found."""
-    window, samples = shop.frame.window, positives[~positives.held]
+    window, samples = space.skeleton.window, positives[~positives.held]
     outputs = 4 if len(window.rolls) > 1 else 3
     # How far each output's unit shifts a typical cell, in subunits.
     radius = 0.35 * np.sqrt(window.width * window.height)
@@ -71,5 +71,5 @@ def learn_move(
     roll_step = np.radians(window.rolls[-1] - window.rolls[0]) / max(1, len(window.rolls) - 1)
     importance = np.array([1, 1, radius * size_step / 32, radius * roll_step / 32])[:outputs]
     targets = samples.error[:, :outputs] * (1 << _MOVE_SHIFT)
-    grown = boost_regression(shop, samples, targets, importance, rule, rng)
+    grown = boost_regression(space, samples, targets, importance, rule, rng)
     return Move(tuple(next(grown) for _ in range(trees)), _MOVE_SHIFT)

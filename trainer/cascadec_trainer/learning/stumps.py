@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cascadec_core.steps import Node, Tree
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.learning.binning import bin_features
-from cascadec_trainer.learning.learner import Contest, Learned, Workshop
+from cascadec_trainer.learning.learner import FeatureSpace, Learned, Stage
 from cascadec_trainer.sampling.samples import Ints, Samples, joined, outputs
 
 T = TypeVar("T")
@@ -28,18 +28,18 @@ class Batch:
     candidates: Candidates
     thresholds: NDArray[np.int32]  # as Binned.thresholds
 
-    def stump(self, feature: int, rung: int, above: bool, vote: int) -> Tree:
+    def stump(self, feature: int, cut: int, above: bool, vote: int) -> Tree:
         """A stump that gives `vote` to what lies on one side of a threshold, and else 0."""
-        threshold = int(self.thresholds[feature, rung])
+        threshold = int(self.thresholds[feature, cut])
         leaves = (0, vote) if above else (vote, 0)
         return Tree((self.candidates.feature(feature),), (threshold,), leaves)
 
 
 @dataclass(frozen=True)
-class Audition:
+class StumpProblem:
     """The samples and features that a node's stumps are chosen from."""
 
-    shop: Workshop
+    space: FeatureSpace
     samples: Samples  # the positives, then the negatives
     positives: int
     candidates: list[Candidates]
@@ -55,48 +55,52 @@ class Audition:
             binned = bin_features(candidates, self.samples)
             return Batch(candidates, binned.thresholds), digest(binned.bins)
 
-        done = self.shop.workers.map(work, self.candidates)
+        done = self.space.workers.map(work, self.candidates)
         return [batch for batch, _ in done], [kept for _, kept in done]
 
     def votes(self, stump: Tree) -> Ints:
-        return outputs(self.shop.frame, [stump], self.samples)[:, 0]
+        return outputs(self.space.skeleton, [stump], self.samples)[:, 0]
 
 
 def prepare(
-    shop: Workshop, positives: Samples, negatives: Samples, tries: int, rng: np.random.Generator
-) -> Audition:
+    space: FeatureSpace,
+    positives: Samples,
+    negatives: Samples,
+    tries: int,
+    rng: np.random.Generator,
+) -> StumpProblem:
     """The samples that are not held out, and about `tries` features, or all if there are fewer."""
-    taught = [part[~part.held] for part in (positives, negatives)]
-    share = min(1, tries / sum(map(len, shop.pools)))
+    training = [part[~part.held] for part in (positives, negatives)]
+    share = min(1, tries / sum(map(len, space.pools)))
     batches = []
-    for pool in shop.pools:
+    for pool in space.pools:
         drawn = np.sort(rng.choice(len(pool), math.ceil(share * len(pool)), replace=False))
         batches += [pool[drawn[start : start + BATCH]] for start in range(0, len(drawn), BATCH)]
-    return Audition(shop, joined(taught), len(taught[0]), batches)
+    return StumpProblem(space, joined(training), len(training[0]), batches)
 
 
 @dataclass(frozen=True)
 class StumpCascade:
     """A learner whose nodes stand alone, as in both papers."""
 
-    choose: Callable[[Audition], Iterator[Tree]]  # ever more stumps
+    choose: Callable[[StumpProblem], Iterator[Tree]]  # ever more stumps
     bits: int  # that `choose` keeps for each feature and sample
     detection: float
     false_positives: float
     most_stumps: int
     tries: int | None = None
 
-    def learn(self, shop: Workshop, contest: Contest, rng: np.random.Generator) -> Learned:
+    def learn(self, space: FeatureSpace, stage: Stage, rng: np.random.Generator) -> Learned:
         """The detection rate always holds. If the other cannot, the node that comes nearest."""
-        pos, neg = contest.positives, contest.negatives
+        pos, neg = stage.positives, stage.negatives
         tries = self.tries or max(1, 8 * CACHE_BYTES // self.bits // (len(pos) + len(neg)))
         stumps: tuple[Tree, ...] = ()
         true, false = np.zeros(len(pos), np.int64), np.zeros(len(neg), np.int64)
         best, least = None, math.inf
-        for stump in islice(self.choose(prepare(shop, pos, neg, tries, rng)), self.most_stumps):
+        for stump in islice(self.choose(prepare(space, pos, neg, tries, rng)), self.most_stumps):
             stumps += (stump,)
-            true = true + outputs(shop.frame, [stump], pos)[:, 0]
-            false = false + outputs(shop.frame, [stump], neg)[:, 0]
+            true = true + outputs(space.skeleton, [stump], pos)[:, 0]
+            false = false + outputs(space.skeleton, [stump], neg)[:, 0]
             # Objects that were learned from pass more easily than new ones will.
             groups = (true[pos.held], true[~pos.held])
             threshold = min(keeping(scores, self.detection) for scores in groups if len(scores))

@@ -15,11 +15,13 @@ from cascadec_trainer.sampling.samples import Samples, joined
 
 Floats = NDArray[np.float32]
 
-RIVALS = 2  # trees grown at once, at least; fixed, so that the model does not depend on the cores
+CANDIDATE_TREES = (
+    2  # trees grown at once, at least; fixed, so that the model does not depend on the cores
+)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TreeSamples:
     """What a tree is to learn: two classes with weights, or weighted targets."""
 
     parts: tuple[Samples, ...]  # for classes, the negatives and then the positives
@@ -30,27 +32,29 @@ class Lesson:
 def grow_tree(
     rng: np.random.Generator,
     pools: tuple[Candidates, ...],
-    lesson: Lesson,
+    subset: TreeSamples,
     depth: int,
     tries: int,
     workers: Workers,
 ) -> Tree:
     """The best of a few trees, each of which chooses from `tries` random features of one pool."""
-    rivals = [pools[i % len(pools)] for i in range(max(RIVALS, len(pools)))]
-    drawn = [pool[rng.choice(len(pool), min(tries, len(pool)), replace=False)] for pool in rivals]
-    samples = lesson.parts[0] if len(lesson.parts) == 1 else joined(lesson.parts)
-    if lesson.targets is None:
-        classes = np.repeat(np.arange(2, dtype=np.uint32), [len(part) for part in lesson.parts])
-        stats = lesson.weights[:, None]
+    tried_pools = [pools[i % len(pools)] for i in range(max(CANDIDATE_TREES, len(pools)))]
+    drawn = [
+        pool[rng.choice(len(pool), min(tries, len(pool)), replace=False)] for pool in tried_pools
+    ]
+    samples = subset.parts[0] if len(subset.parts) == 1 else joined(subset.parts)
+    if subset.targets is None:
+        classes = np.repeat(np.arange(2, dtype=np.uint32), [len(part) for part in subset.parts])
+        stats = subset.weights[:, None]
     else:
         classes = np.zeros(len(samples), np.uint32)
-        stats = np.column_stack([lesson.weights, lesson.weights[:, None] * lesson.targets])
+        stats = np.column_stack([subset.weights, subset.weights[:, None] * subset.targets])
 
     def grow(candidates: Candidates) -> tuple[float, Tree]:
         binned = bin_features(candidates, samples)
-        loss, chosen, rungs = _grow(binned.bins, classes, np.ascontiguousarray(stats), depth)
+        loss, chosen, cuts = _grow(binned.bins, classes, np.ascontiguousarray(stats), depth)
         features = tuple(candidates.feature(index) for index in chosen)
-        return loss, Tree(features, tuple(binned.thresholds[chosen, rungs].tolist()), ())
+        return loss, Tree(features, tuple(binned.thresholds[chosen, cuts].tolist()), ())
 
     return min(workers.map(grow, drawn), key=lambda grown: grown[0])[1]
 
@@ -59,10 +63,10 @@ def grow_tree(
 def _grow(
     bins: NDArray[np.uint8], classes: NDArray[np.uint32], stats: Floats, depth: int
 ) -> tuple[float, NDArray[np.int64], NDArray[np.int64]]:
-    """Level by level. Returns the loss, and each test's feature and rung of its thresholds."""
+    """Level by level. Returns the loss, and each test's feature, and which of its thresholds."""
     count, regressing = len(classes), stats.shape[1] > 1
     width = stats.shape[1] if regressing else 2
-    chosen, rungs = np.zeros((1 << depth) - 1, np.int64), np.zeros((1 << depth) - 1, np.int64)
+    chosen, cuts = np.zeros((1 << depth) - 1, np.int64), np.zeros((1 << depth) - 1, np.int64)
     places, slots = np.zeros(count, np.uint32), np.empty(count, np.uint32)
     weights = stats.reshape(-1)
     left, total = np.empty(width, np.float32), np.empty(width, np.float32)
@@ -87,14 +91,14 @@ def _grow(
                 for i in range(size):
                     counts[i] += counts[copy * size + i]
             for node in range(nodes):
-                score, rung = _best_split(counts[node * BINS * width :], regressing, left, total)
+                score, cut = _best_split(counts[node * BINS * width :], regressing, left, total)
                 if score < best[node]:
-                    best[node], chosen[first + node], rungs[first + node] = score, feature, rung
+                    best[node], chosen[first + node], cuts[first + node] = score, feature, cut
         for i in range(count):
             test = first + places[i]
-            places[i] = 2 * places[i] + (bins[chosen[test], i] > rungs[test])
+            places[i] = 2 * places[i] + (bins[chosen[test], i] > cuts[test])
         loss = best.sum()
-    return loss, chosen, rungs
+    return loss, chosen, cuts
 
 
 @inlined
@@ -121,13 +125,13 @@ def _best_split(counts: Floats, regressing: bool, left: Floats, total: Floats) -
     width, one = len(total), np.float32(1)
     for k in range(width):
         left[k] = total[k] = 0
-        for rung in range(BINS):
-            total[k] += counts[rung * width + k]
+        for cut in range(BINS):
+            total[k] += counts[cut * width + k]
     best, where = np.float32(np.inf), 0
-    for rung in range(BINS - 1):
+    for cut in range(BINS - 1):
         for k in range(width):
-            left[k] += counts[rung * width + k]
-        # One phantom sample a side keeps tiny, pure leaves from looking perfect.
+            left[k] += counts[cut * width + k]
+        # A prior of one sample a side keeps tiny, pure leaves from looking perfect.
         near, far = left[0] + one, total[0] - left[0] + one
         if regressing:
             loss = np.float32(0)
@@ -136,5 +140,5 @@ def _best_split(counts: Floats, regressing: bool, left: Floats, total: Floats) -
         else:
             loss = np.sqrt(near * (left[1] + one)) + np.sqrt(far * (total[1] - left[1] + one))
         if loss < best:
-            best, where = loss, rung
+            best, where = loss, cut
     return float(best), where

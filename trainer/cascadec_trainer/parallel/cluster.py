@@ -32,7 +32,7 @@ class Cluster(Executor):
         with self._explained():
             return sum(self._client.nthreads().values())
 
-    def map(self, jobs: Iterable[Callable[[], R]], check: Callable[[], None]) -> list[R]:
+    def run(self, jobs: Iterable[Callable[[], R]], check: Callable[[], None]) -> list[R]:
         """Results in order. `check` is called often, and ends the wait by raising."""
         ahead, result = 2 * max(1, self.threads), partial(self._result, check)
         return list(map_in_order(self, partial(_run, code_digest()), jobs, ahead, result))

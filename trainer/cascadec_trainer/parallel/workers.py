@@ -56,7 +56,7 @@ class Workers:
     def jobs(self, function: Callable[..., R], arguments: Iterable[tuple[Any, ...]]) -> list[R]:
         """`map` for jobs that carry all they need, and so go to the cluster if there is one."""
         calls = (partial(function, *each) for each in arguments)
-        return self.cluster.map(calls, self._check) if self.cluster else self.map(call, calls)
+        return self.cluster.run(calls, self._check) if self.cluster else self.map(call, calls)
 
     def tasks(self, function: Callable[[A], R], parts: Sequence[A]) -> list[R]:
         """Long tasks, each on a thread of its own, which hold a `slot` while they spread work.

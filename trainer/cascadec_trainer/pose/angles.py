@@ -1,17 +1,20 @@
 """What yaw, pitch and roll mean, and what becomes of them when the image is flipped or turned."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.model.parts import MIRRORED_SIGNS
-from cascadec_trainer.datasets import Box
+
+if TYPE_CHECKING:  # drawing needs this file, and the readers take a while to import
+    from cascadec_trainer.datasets import Box
 
 Angles = NDArray[np.float64]  # [object, (yaw, pitch, roll)] in degrees, NaN where unknown
 
 
-def box_angles(boxes: Iterable[Box]) -> Angles:
+def box_angles(boxes: Iterable["Box"]) -> Angles:
     return np.array([(box.yaw, box.pitch, box.roll) for box in boxes], np.float64).reshape(-1, 3)
 
 

@@ -13,12 +13,12 @@ from cascadec_core.reference.pose import flatten_pose, raw_outputs
 from cascadec_core.steps import Node, Tree
 from cascadec_core.steps.state import STATE
 from cascadec_trainer.learning.boosting import SoftCascade
-from cascadec_trainer.learning.learner import Contest, Workshop
+from cascadec_trainer.learning.learner import FeatureSpace, Stage
 from cascadec_trainer.options.pose import ArrayOptions
 from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.pose.angles import Angles
-from cascadec_trainer.pose.course import Course
 from cascadec_trainer.pose.grid import Grid, Places
+from cascadec_trainer.pose.task import PoseTask
 from cascadec_trainer.sampling.samples import Samples, as_planes, joined
 
 MOST_DEGREES = 120  # of a cell's pose
@@ -30,43 +30,45 @@ _MOST_GAIN = 256 * 64
 _FITTED = 20_000  # samples that the linear map is fitted on
 
 
-def train_array(course: Course, grid: Grid, options: ArrayOptions) -> Pose:
+def train_array(task: PoseTask, grid: Grid, options: ArrayOptions) -> Pose:
     """Cells that no example falls in get no cascade."""
-    samples, workers = course.examples.samples, course.shop.workers
-    places = grid.places(course.examples.angles)
+    samples, workers = task.examples.samples, task.space.workers
+    places = grid.places(task.examples.angles)
     filled = [cell for cell in np.unique(places, axis=0) if not grid.around(places, cell).all()]
     if len(filled) < 2:
         raise CascadecError("the poses are too alike to tell apart on this grid; use a finer one")
-    shop = replace(course.shop, workers=ALONE)
+    space = replace(task.space, workers=ALONE)
 
     def jobs(some: list[Places]) -> Iterator[tuple[object, ...]]:
         for cell in some:
-            rng = np.random.default_rng([course.seed, 1, *cell])
+            rng = np.random.default_rng([task.seed, 1, *cell])
             near = grid.around(places, cell)
             # Examples come in random order, so the first are a fair share.
             parts = samples[near][:_POSITIVES], samples[~near][:_NEGATIVES]
             pose = PER_DEGREE * grid.yaws[cell[0]], PER_DEGREE * grid.pitches[cell[1]]
-            yield shop, *(joined([part]) for part in parts), *map(round, pose), options, rng
+            yield space, *(joined([part]) for part in parts), *map(round, pose), options, rng
 
-    cells = course.resume(PoseCell)
+    cells = task.resume(PoseCell)
     batch = _CELLS_A_WORKER * max(workers.count, workers.cluster.threads if workers.cluster else 0)
-    with course.progress.task("Pose array", len(filled)) as advance:
+    with task.progress.task("Pose array", len(filled)) as advance:
         advance(len(cells))
         for start in range(len(cells), len(filled), batch):
             cells += workers.jobs(_train_cell, jobs(filled[start : start + batch]))
-            course.keep(cells)
+            task.keep(cells)
             advance(len(cells) - start)
 
-    plain = Pose(course.prepare, PoseArray(tuple(cells)), (256, 256), (0, 0))
+    plain = Pose(task.prepare, PoseArray(tuple(cells)), (256, 256), (0, 0))
     last = slice(-_FITTED, None)  # which the fewest cascades have seen
     states = np.zeros(len(samples[last]), STATE)
     states["y"], states["norm"] = samples.rows[last], samples.norm[last]
-    means = raw_outputs(flatten_pose(shop.frame, plain), as_planes(shop.frame, samples), states)
-    return Pose(plain.prepare, plain.estimator, *fit_map(means, course.examples.angles[last]))
+    means = raw_outputs(
+        flatten_pose(space.skeleton, plain), as_planes(space.skeleton, samples), states
+    )
+    return Pose(plain.prepare, plain.estimator, *fit_map(means, task.examples.angles[last]))
 
 
 def _train_cell(
-    shop: Workshop,
+    space: FeatureSpace,
     positives: Samples,
     negatives: Samples,
     yaw: int,
@@ -76,8 +78,8 @@ def _train_cell(
 ) -> PoseCell:
     """A cascade whose every node rejects the same share of the cell's own positives.
 
-    Depth then falls smoothly with the distance from the cell. Rejected samples stay in the
-    contest, since there are no new negatives to mine and the last few would be learned by heart.
+    Depth then falls smoothly with the distance from the cell. Rejected samples are still learned
+    from, since there are no new negatives to mine and the last few would be learned by heart.
     """
     learner = SoftCascade(((0, options.depth),), options.tries, _DRAWN, options.shrinkage, 0, 0)
     pos, neg = (replace(part, score=np.zeros_like(part.score)) for part in (positives, negatives))
@@ -85,7 +87,7 @@ def _train_cell(
     for index in range(options.nodes):
         trees: tuple[Tree, ...] = ()
         for tree in range(index * options.trees, (index + 1) * options.trees):
-            learned = learner.learn(shop, Contest(pos, neg, tree, 1.0), rng)
+            learned = learner.learn(space, Stage(pos, neg, tree, 1.0), rng)
             pos = replace(pos, score=learned.positive_scores)
             neg = replace(neg, score=learned.negative_scores)
             trees += learned.node.trees

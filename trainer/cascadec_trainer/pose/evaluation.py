@@ -1,20 +1,18 @@
 """Measuring pose against labelled angles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
-from cascadec_core.images import Grey
 from cascadec_core.model.parts import AXES, PER_DEGREE, Model
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Item
 from cascadec_trainer.evaluation import Found, evaluate
 from cascadec_trainer.evaluation.alignment import as_squares, overlap
-from cascadec_trainer.parallel.workers import ALONE, Workers
 from cascadec_trainer.pose.angles import Angles, box_angles
 
 
@@ -63,28 +61,14 @@ def pixel_boxes(boxes: Sequence[Box]) -> NDArray[np.int64]:
     return np.maximum(np.round(rows), (-np.inf, -np.inf, 1, 1)).astype(np.int64)
 
 
-def evaluate_pose(
-    model: Model,
-    items: Sequence[Item],
-    workers: Workers = ALONE,
-    *,
-    labelled_boxes: bool = False,
-    detect: Callable[[Grey], Sequence[Detection]] | None = None,
-) -> PoseErrors:
-    """Pose from the model's own boxes; from the labelled ones if asked, or if it has no detector.
-
-    `detect` stands in for the reference, to use another engine or threshold.
-    """
+def evaluate_pose(model: Model, items: Sequence[Item]) -> PoseErrors:
+    """In the labelled boxes."""
     if model.pose is None:
         raise CascadecError("the model has no pose")
     items = [item for item in items if posed_boxes(item.boxes)]
     if not items:
         raise CascadecError("no box has a yaw to measure pose against")
     reference = Reference(model)
-    if model.branches and not labelled_boxes:
-        find = detect or reference.detect
-        detections = workers.map(lambda item: find(item.load()), items)
-        return score_detections(model, [item.boxes for item in items], detections)
 
     def estimate(item: Item) -> NDArray[np.int64]:
         try:
@@ -93,7 +77,7 @@ def evaluate_pose(
             raise CascadecError(f"{item.name}: {error}") from error
 
     truth = box_angles(box for item in items for box in posed_boxes(item.boxes))
-    return PoseErrors(truth, _degrees(model, np.vstack(workers.map(estimate, items))))
+    return PoseErrors(truth, _degrees(model, np.vstack(list(map(estimate, items)))))
 
 
 def score_detections(

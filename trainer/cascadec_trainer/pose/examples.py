@@ -58,14 +58,14 @@ def balancing(angles: Angles, strength: float) -> NDArray[np.float64]:
 
 
 @dataclass(frozen=True)
-class Supply:
+class PoseSampler:
     """The same key always gives the same examples."""
 
-    frame: Model
+    skeleton: Model
     detector: Model | None
     corpus: Corpus
     recipe: PoseRecipe
-    rules: Augmentation
+    augmentation: Augmentation
     workers: Workers
 
     def draw(self, prepare: Prepare, count: int, key: int) -> Examples:
@@ -75,17 +75,19 @@ class Supply:
         objects = resample(rng, balancing(labels, recipe.balance), count)
         sources = rng.permutation(2 * objects + np.arange(count) % 2 * recipe.mirror)
 
-        program, scenes = flatten(self.frame), ScenePool.of(self.corpus, held=False)
-        steps = flatten_pose(self.frame, Pose(prepare, PoseTrees(()), (), ()))
+        program, scenes = flatten(self.skeleton), ScenePool.of(self.corpus, held=False)
+        steps = flatten_pose(self.skeleton, Pose(prepare, PoseTrees(()), (), ()))
         detector = flatten(replace(self.detector, pose=None)) if self.detector else None
         widest = max(program, detector or program, key=positives.tile_size)
 
         def jobs() -> Iterator[tuple[object, ...]]:
             for start in range(0, count, positives.PER_SHEET):
                 some = sources[start : start + positives.PER_SHEET]
-                mosaic = positives.lay_out(rng, widest, scenes, some, self.rules, recipe.jitter)
+                mosaic = positives.lay_out(
+                    rng, widest, scenes, some, self.augmentation, recipe.jitter
+                )
                 if detector:
-                    mosaic = _with_neighbours(rng, self.frame, mosaic)
+                    mosaic = _with_neighbours(rng, self.skeleton, mosaic)
                 yield program, steps, detector, mosaic, recipe.missed
 
         samples = joined(self.workers.jobs(_gather, jobs()))
@@ -94,12 +96,12 @@ class Supply:
 
 
 def _with_neighbours(
-    rng: np.random.Generator, frame: Model, mosaic: positives.Mosaic
+    rng: np.random.Generator, skeleton: Model, mosaic: positives.Mosaic
 ) -> positives.Mosaic:
     """Adds windows of other sizes and places, since a scan finds an object with many."""
     more = np.repeat(mosaic.windows, _NEIGHBOURS)
     truth = mosaic.truth[more["origin"]]
-    more["size"] = rng.choice([sweep.size for sweep in frame.sweeps], len(more))
+    more["size"] = rng.choice([sweep.size for sweep in skeleton.sweeps], len(more))
     centres = truth[:, :2] + rng.uniform(-_ASTRAY, _ASTRAY, (len(more), 2)) * truth[:, [2]]
     more["x"], more["y"] = more["anchor_x"], more["anchor_y"] = np.round(centres).T
     return dataclasses.replace(mosaic, windows=joined_states([mosaic.windows, more]))

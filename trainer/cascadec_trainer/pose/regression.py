@@ -10,7 +10,7 @@ from cascadec_core.model.parts import PER_DEGREE, Pose, PoseTrees
 from cascadec_core.steps import Tree
 from cascadec_trainer.learning.regression import Regression, boost_regression
 from cascadec_trainer.options.pose import TreeOptions
-from cascadec_trainer.pose.course import Course
+from cascadec_trainer.pose.task import PoseTask
 from cascadec_trainer.sampling.samples import leaves_reached, outputs
 
 _STEPS = 8  # of a leaf, in a degree
@@ -20,8 +20,8 @@ _CLIP = 1.5  # errors count up to this many times their mean size
 _RESTRAINT = 0.001  # every leaf is taken to hold this share of the samples more, which want 0
 
 
-def train_trees(course: Course, options: TreeOptions) -> Pose:
-    shop, samples, angles = course.shop, course.examples.samples, course.examples.angles
+def train_trees(task: PoseTask, options: TreeOptions) -> Pose:
+    space, samples, angles = task.space, task.examples.samples, task.examples.angles
     count = 3 if options.roll and not np.isnan(angles[:, 2]).all() else 2
     known = ~np.isnan(angles[:, :count])
     centres = np.round(np.nansum(angles[:, :count], axis=0) / np.maximum(known.sum(axis=0), 1))
@@ -30,32 +30,35 @@ def train_trees(course: Course, options: TreeOptions) -> Pose:
     depth = options.depth or (7 if objects >= 10_000 else 5)
     rule = Regression(depth, options.tries, options.drawn, options.shrinkage)
 
-    trees = course.resume(Tree)
-    sums = outputs(shop.frame, trees, samples, shop.workers)[:, :count]
-    with course.progress.task("Pose trees", options.count) as advance:
+    trees = task.resume(Tree)
+    sums = outputs(space.skeleton, trees, samples, space.workers)[:, :count]
+    with task.progress.task("Pose trees", options.count) as advance:
         advance(len(trees))
         for start in range(len(trees), options.count, _ROUND):
-            rng = np.random.default_rng([course.seed, 1, start])
-            grown = boost_regression(shop, samples, targets - sums, _IMPORTANCE[:count], rule, rng)
+            rng = np.random.default_rng([task.seed, 1, start])
+            grown = boost_regression(space, samples, targets - sums, _IMPORTANCE[:count], rule, rng)
             trees += islice(grown, min(_ROUND, options.count - start))
-            sums += outputs(shop.frame, trees[start:], samples, shop.workers)[:, :count]
-            course.keep(trees)
+            sums += outputs(space.skeleton, trees[start:], samples, space.workers)[:, :count]
+            task.keep(trees)
             advance(len(trees) - start)
     if options.refits:
         restraint = _RESTRAINT * len(samples)
-        trees = _refitted(course, trees, targets - sums, options.refits, restraint)
+        trees = _refitted(task, trees, targets - sums, options.refits, restraint)
     gains = (256 * PER_DEGREE // _STEPS,) * count
     offsets = tuple(PER_DEGREE * int(centre) for centre in centres)
-    return Pose(course.prepare, PoseTrees(tuple(trees)), gains, offsets)
+    return Pose(task.prepare, PoseTrees(tuple(trees)), gains, offsets)
 
 
 def _refitted(
-    course: Course, trees: list[Tree], errors: NDArray[np.float64], passes: int, restraint: float
+    task: PoseTask, trees: list[Tree], errors: NDArray[np.float64], passes: int, restraint: float
 ) -> list[Tree]:
     """Boosting set each tree's leaves knowing nothing of the later trees. This sets them again."""
-    shop, samples = course.shop, course.examples.samples
+    space, samples = task.space, task.examples.samples
     reached = np.array(
-        [leaves_reached(shop.frame, tree, samples, shop.workers).astype(np.uint8) for tree in trees]
+        [
+            leaves_reached(space.skeleton, tree, samples, space.workers).astype(np.uint8)
+            for tree in trees
+        ]
     )
     leaves = np.array([tree.leaves for tree in trees]).reshape(len(trees), -1, errors.shape[1])
 
@@ -67,7 +70,7 @@ def _refitted(
             mine = np.ascontiguousarray(reached[:, known])
             _backfit(mine, leaves[:, :, output], error, bound, restraint, passes)
 
-    shop.workers.map(refit, range(errors.shape[1]))
+    space.workers.map(refit, range(errors.shape[1]))
     return [
         Tree(tree.features, tree.thresholds, tuple(values.reshape(-1).tolist()))
         for tree, values in zip(trees, leaves, strict=True)

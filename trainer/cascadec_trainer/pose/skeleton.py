@@ -13,7 +13,7 @@ from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.features.pairs import pair_family, pair_pool
 from cascadec_trainer.options.pose import PoseRecipe
 from cascadec_trainer.options.recipe import Scan
-from cascadec_trainer.training.skeleton import box_subunits, frame_model
+from cascadec_trainer.training.skeleton import box_subunits, make_skeleton
 
 _ENOUGH_CELLS = 48  # on a plane of the detector, for pose to share them
 # A caller's box is taken as it is, even at the frame's edge, and is a pixel or so off.
@@ -23,21 +23,21 @@ _FREE_BLURS = 1  # of its planes; smoother pixels carry over better to new peopl
 
 
 @dataclass(frozen=True)
-class PoseFrame:
+class PoseSkeleton:
     model: Model  # pyramid, window and the sweeps that samples are jittered by
     pools: tuple[Candidates, ...]
     contrast: Contrast
 
 
-def free_frame(recipe: PoseRecipe, aspect: float, bare: bool) -> PoseFrame:
+def free_skeleton(recipe: PoseRecipe, aspect: float, cropped: bool) -> PoseSkeleton:
     """For boxes that the caller supplies."""
     box = box_subunits(aspect)
-    model = frame_model(_FREE_SCAN, pair_family(*box), aspect, _FREE_SCAN.resolution, math.inf)
+    model = make_skeleton(_FREE_SCAN, pair_family(*box), aspect, _FREE_SCAN.resolution, math.inf)
     sweeps = tuple(Sweep(size, _FREE_STEP) for size in range(len(model.window.sizes)))
-    return _framed(replace(model, sweeps=sweeps), {}, recipe, bare, _FREE_BLURS)
+    return _with_cells(replace(model, sweeps=sweeps), {}, recipe, cropped, _FREE_BLURS)
 
 
-def detector_frame(recipe: PoseRecipe, detector: Model, bare: bool) -> PoseFrame:
+def detector_skeleton(recipe: PoseRecipe, detector: Model, cropped: bool) -> PoseSkeleton:
     """Shares the detector's planes and cells where it can, so that pose adds none."""
     window = detector.window
     limit = np.multiply(recipe.region or (np.inf, np.inf), (window.width, window.height)) / 2
@@ -48,16 +48,16 @@ def detector_frame(recipe: PoseRecipe, detector: Model, bare: bool) -> PoseFrame
         if plane.kind == "pixels" and not plane.bilinear and len(points) >= _ENOUGH_CELLS:
             shared[plane] = points
     upright = Model(detector.pyramid, replace(window, rolls=(0,)), detector.sweeps)
-    return _framed(upright, shared, recipe, bare, blurs=0)
+    return _with_cells(upright, shared, recipe, cropped, blurs=0)
 
 
-def _framed(
-    model: Model, points: dict[Plane, np.ndarray], recipe: PoseRecipe, bare: bool, blurs: int
-) -> PoseFrame:
+def _with_cells(
+    model: Model, points: dict[Plane, np.ndarray], recipe: PoseRecipe, cropped: bool, blurs: int
+) -> PoseSkeleton:
     """With no `points` it takes those of the pair family, on planes with `blurs`."""
     window = model.window
     # The outline of a head tells much of its pose, if the data shows it.
-    across, down = recipe.region or ((1.0, 1.0) if bare else (1.4, 1.4))
+    across, down = recipe.region or ((1.0, 1.0) if cropped else (1.4, 1.4))
     family = pair_family(round(window.width * across), round(window.height * down))
     own = np.array(family.cells)
     points = points or {
@@ -76,7 +76,7 @@ def _framed(
     wanted = own[list(family.contrast.cells), 1:] / (across, down)
     nearest = np.abs(wanted[:, None] - places).sum(axis=2).argmin(axis=1) + len(cells) - len(places)
     pyramid = Pyramid(tuple(points), model.pyramid.prefilter, model.pyramid.passes)
-    return PoseFrame(
+    return PoseSkeleton(
         replace(model, pyramid=pyramid, window=replace(window, cells=tuple(cells))),
         tuple(pools),
         replace(family.contrast, cells=tuple(nearest.tolist())),

@@ -12,7 +12,7 @@ from cascadec_core.model.geometry import box_sides
 from cascadec_core.model.parts import AXES, PER_DEGREE, Model
 from cascadec_core.model.validation import MAX_ANGLE, validate
 from cascadec_trainer.datasets import Dataset
-from cascadec_trainer.learning.learner import Workshop
+from cascadec_trainer.learning.learner import FeatureSpace
 from cascadec_trainer.learning.regression import Regression, learn_move
 from cascadec_trainer.options.pose import PoseRecipe
 from cascadec_trainer.options.recipe import Augmentation, Recipe, merged
@@ -20,15 +20,21 @@ from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.pose.array import MOST_DEGREES, train_array
-from cascadec_trainer.pose.course import Course
-from cascadec_trainer.pose.examples import HITS_A_COPY, Examples, Prepare, Supply, object_angles
+from cascadec_trainer.pose.examples import (
+    HITS_A_COPY,
+    Examples,
+    PoseSampler,
+    Prepare,
+    object_angles,
+)
 from cascadec_trainer.pose.grid import fit_grid
 from cascadec_trainer.pose.regression import train_trees
-from cascadec_trainer.pose.skeleton import detector_frame, free_frame
-from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
+from cascadec_trainer.pose.skeleton import detector_skeleton, free_skeleton
+from cascadec_trainer.pose.task import PoseTask
+from cascadec_trainer.sampling.corpus import Corpus, LoadOptions, load_corpus
 from cascadec_trainer.training.checkpoint import Checkpoint
-from cascadec_trainer.training.defaults import survey, without_test
-from cascadec_trainer.training.resources import Need, Resources, open_workplace
+from cascadec_trainer.training.defaults import box_statistics, without_test
+from cascadec_trainer.training.resources import MemoryNeed, Resources, open_context
 
 _STORED_SIDE = 84  # pixels that an object keeps, unless the detector's window needs more
 _MOVE_RULE = Regression(5, 100, 12_000, 0.5)
@@ -51,22 +57,22 @@ def train_pose(
     if detector is not None and not detector.branches:
         raise CascadecError("the model to train pose for has no detector")
     data = without_test(data)
-    found = survey(data, Recipe(labels=recipe.labels))
-    _check_labels(data, found.labels, recipe)
-    copies = recipe.samples or min(max(20 * found.count, 20_000), 200_000)
+    stats = box_statistics(data, Recipe(labels=recipe.labels))
+    _check_labels(data, stats.labels, recipe)
+    copies = recipe.samples or min(max(20 * stats.count, 20_000), 200_000)
     recipe = replace(recipe, samples=copies)
     samples = copies * (HITS_A_COPY if detector else 1)
-    need = Need(samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count), "lower `samples`")
+    need = MemoryNeed(samples * (_BYTES_A_SAMPLE + 2 * recipe.trees.count), "lower `samples`")
     largest = math.sqrt(math.prod(box_sides(detector.window, -1))) / 16 if detector else 0
-    intake = Intake(found.labels, max(_STORED_SIDE, 1.75 * largest))
+    options = LoadOptions(stats.labels, max(_STORED_SIDE, 1.75 * largest))
     others = [item for each in backgrounds for item in without_test(each).items]
-    with open_workplace(resources, need, found.count + len(others)) as place:
-        workers, progress = place.workers, place.progress
-        corpus, _ = load_corpus([data.items, others], intake, place.store, workers, progress)
-        place.make_room()
-        checkpoint = Checkpoint.of(place.checkpoints, corpus, recipe, found, detector)
-        with place.admitted():
-            return _learn(corpus, found.aspect, recipe, detector, workers, checkpoint, progress)
+    with open_context(resources, need, stats.count + len(others)) as context:
+        workers, progress = context.workers, context.progress
+        corpus, _ = load_corpus([data.items, others], options, context.store, workers, progress)
+        context.make_room()
+        checkpoint = Checkpoint.of(context.checkpoints, corpus, recipe, stats, detector)
+        with context.admitted():
+            return _learn(corpus, stats.aspect, recipe, detector, workers, checkpoint, progress)
 
 
 def _check_labels(data: Dataset, labels: tuple[str, ...], recipe: PoseRecipe) -> None:
@@ -99,31 +105,38 @@ def _learn(
     labels = labels[~np.isnan(labels[:, 0])]
     if not len(labels):
         raise CascadecError("every box with a yaw has its centre outside its image")
-    bare = corpus.bare
-    frame = detector_frame(recipe, detector, bare) if detector else free_frame(recipe, aspect, bare)
+    cropped = corpus.cropped
+    skeleton = (
+        detector_skeleton(recipe, detector, cropped)
+        if detector
+        else free_skeleton(recipe, aspect, cropped)
+    )
     # Where roll is not labelled, nothing says how a turn changes yaw and pitch.
     roll = 3 if np.isnan(labels[:, 2]).all() else 12
-    rules = merged(Augmentation(roll=roll), recipe.augmentation)
-    supply = Supply(frame.model, detector, corpus, recipe, rules, workers)
-    shop = Workshop(frame.model, frame.pools, workers)
+    augmentation = merged(Augmentation(roll=roll), recipe.augmentation)
+    sampler = PoseSampler(skeleton.model, detector, corpus, recipe, augmentation, workers)
+    space = FeatureSpace(skeleton.model, skeleton.pools, workers)
 
-    prepare: Prepare = (frame.contrast,)
+    prepare: Prepare = (skeleton.contrast,)
     progress.say(f"Painting {recipe.samples:,} copies of {len(labels):,} objects")
     if recipe.move:
-        some = _enough(supply.draw(prepare, min(recipe.samples, _MOVE_SAMPLES), key=2))
+        some = _enough(sampler.draw(prepare, min(recipe.samples, _MOVE_SAMPLES), key=2))
         rng = np.random.default_rng([recipe.seed, 3])
-        prepare += (learn_move(shop, some.samples, recipe.move, _MOVE_RULE, rng), frame.contrast)
-    examples = _enough(supply.draw(prepare, recipe.samples, key=4))
-    course = Course(shop, prepare, examples, recipe.seed, checkpoint, progress)
+        prepare += (
+            learn_move(space, some.samples, recipe.move, _MOVE_RULE, rng),
+            skeleton.contrast,
+        )
+    examples = _enough(sampler.draw(prepare, recipe.samples, key=4))
+    task = PoseTask(space, prepare, examples, recipe.seed, checkpoint, progress)
     if recipe.method == "array":
-        pose = train_array(course, fit_grid(labels, recipe.array.grid), recipe.array)
+        pose = train_array(task, fit_grid(labels, recipe.array.grid), recipe.array)
     else:
-        pose = train_trees(course, recipe.trees)
+        pose = train_trees(task, recipe.trees)
 
     note = f"{POSE_NOTE}{', '.join(pose.axes)} from {len(labels):,} objects, by {pose.method}"
     pose = replace(pose, both_ways=recipe.both_ways)
     model = replace(
-        frame.model, sweeps=(), pose=pose, notes=(note,), learned_from=corpus.learned_from
+        skeleton.model, sweeps=(), pose=pose, notes=(note,), learned_from=corpus.learned_from
     )
     validate(model)
     if detector is None:

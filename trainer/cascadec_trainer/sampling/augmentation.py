@@ -4,64 +4,64 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.options.recipe import Augmentation
-from cascadec_trainer.sampling.warping import REFLECT, REPEAT, SHOW_THROUGH, STROKE
+from cascadec_trainer.sampling.warping import REFLECT, REPEAT, SHOW_THROUGH, WARP
 
 Floats = NDArray[np.float64]
 
 
-def lit_strokes(rng: np.random.Generator, count: int, rules: Augmentation) -> NDArray[np.void]:
-    """Strokes with random lighting, and as yet no place."""
-    strokes = np.zeros(count, STROKE)
-    faint = rng.random(count) < rules.faint
-    strokes["gamma"] = np.exp(rng.normal(0, 0.2 * rules.lighting, count))
-    strokes["gain"] = np.where(
+def lit_warps(rng: np.random.Generator, count: int, augmentation: Augmentation) -> NDArray[np.void]:
+    """Warps with random lighting, and as yet no place."""
+    warps = np.zeros(count, WARP)
+    faint = rng.random(count) < augmentation.faint
+    warps["gamma"] = np.exp(rng.normal(0, 0.2 * augmentation.lighting, count))
+    warps["gain"] = np.where(
         faint,
         np.exp(rng.uniform(np.log(0.2), np.log(0.6), count)),
-        np.exp(rng.normal(0.05 * rules.lighting, 0.2 * rules.lighting, count)),
+        np.exp(rng.normal(0.05 * augmentation.lighting, 0.2 * augmentation.lighting, count)),
     )
-    strokes["pivot"] = rng.uniform(40, 140, count)
-    strokes["noise"] = rules.lighting * rng.exponential(1.5, count) * strokes["gain"]
-    strokes["seed"] = rng.integers(1 << 32, size=count)
-    return strokes
+    warps["pivot"] = rng.uniform(40, 140, count)
+    warps["noise"] = augmentation.lighting * rng.exponential(1.5, count) * warps["gain"]
+    warps["seed"] = rng.integers(1 << 32, size=count)
+    return warps
 
 
-def object_strokes(
+def object_warps(
     rng: np.random.Generator,
     objects: NDArray[np.void],
-    rules: Augmentation,
+    augmentation: Augmentation,
     tile: tuple[int, int],
     columns: int,
     poses: Floats,
     flips: NDArray[np.bool_],
 ) -> NDArray[np.void]:
-    """Strokes that paint each object on its own tile of a grid.
+    """Warps that paint each object on its own tile of a grid.
 
     A row of `poses` is the object's centre in its tile, its side, and its turn in degrees.
     """
     count = len(objects)
-    strokes = lit_strokes(rng, count, rules)
+    warps = lit_warps(rng, count, augmentation)
     rows, places = np.divmod(np.arange(count), columns)
-    strokes["rect"][:, 0], strokes["rect"][:, 1] = places * tile[0], rows * tile[1]
-    strokes["rect"][:, 2:] = tile
+    warps["rect"][:, 0], warps["rect"][:, 1] = places * tile[0], rows * tile[1]
+    warps["rect"][:, 2:] = tile
 
-    stretch = np.exp(rng.normal(0, rules.stretch / 2, count))
+    stretch = np.exp(rng.normal(0, augmentation.stretch / 2, count))
     shape = np.zeros((count, 2, 2))
     shape[:, 0, 0], shape[:, 1, 1] = np.where(flips, -stretch, stretch), 1 / stretch
-    shape[:, 0, 1], shape[:, 1, 0] = rng.normal(0, rules.shear, (2, count))
+    shape[:, 0, 1], shape[:, 1, 0] = rng.normal(0, augmentation.shear, (2, count))
     zoom = objects["side"] / poses[:, 2]
     linear = zoom[:, None, None] * shape @ rotations(-poses[:, 3])
     centres = np.stack([objects["x"], objects["y"]], axis=1)
-    strokes["warp"][:, :, :2] = linear
-    strokes["warp"][:, :, 2] = centres - np.einsum("nij,nj->ni", linear, poses[:, :2])
+    warps["matrix"][:, :, :2] = linear
+    warps["matrix"][:, :, 2] = centres - np.einsum("nij,nj->ni", linear, poses[:, :2])
 
     # From a camera's sharp pixels to the softness of the pyramid's upper octaves.
-    strokes["aperture"] = np.where(zoom > 1.2, rng.uniform(0.15, 0.45, count), 0)
-    blurred = rng.random(count) < rules.blurred
-    strokes["aperture"][blurred] = rng.uniform(0.5, 1.0, np.count_nonzero(blurred))
+    warps["aperture"] = np.where(zoom > 1.2, rng.uniform(0.15, 0.45, count), 0)
+    blurred = rng.random(count) < augmentation.blurred
+    warps["aperture"][blurred] = rng.uniform(0.5, 1.0, np.count_nonzero(blurred))
     # A crop's edge must not become the cue, so what lies beyond it varies.
     invented = rng.choice([REPEAT, REFLECT, SHOW_THROUGH], count, p=[0.35, 0.35, 0.3])
-    strokes["beyond"] = np.where(objects["bare"], invented, REPEAT)
-    return strokes
+    warps["beyond"] = np.where(objects["cropped"], invented, REPEAT)
+    return warps
 
 
 def rotations(degrees: Floats) -> Floats:

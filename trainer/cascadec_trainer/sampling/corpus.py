@@ -30,7 +30,7 @@ OBJECT = np.dtype(
         ("yaw", np.float64),  # NaN where unknown
         ("pitch", np.float64),
         ("roll", np.float64),
-        ("bare", np.bool_),  # cut out tightly, so that its surroundings have to be invented
+        ("cropped", np.bool_),  # cut out tightly, so that its surroundings have to be invented
         ("held", np.bool_),  # held out from learning
     ]
 )
@@ -67,12 +67,14 @@ class Corpus:
     objects: NDArray[np.void]
     scenes: tuple[Scene, ...]
     fingerprints: NDArray[np.void]  # of each item; in the end, of those that are learned from
-    spare: int = 1  # scenes are this many times finer than the model scans them, for zooming in
+    oversampling: int = (
+        1  # scenes are this many times finer than the model scans them, for zooming in
+    )
 
     @property
-    def bare(self) -> bool:
+    def cropped(self) -> bool:
         """Whether most objects are cut out tightly."""
-        return bool(self.objects["bare"].mean() > 0.5)
+        return bool(self.objects["cropped"].mean() > 0.5)
 
     @property
     def learned_from(self) -> bytes:
@@ -85,11 +87,11 @@ class Corpus:
         objects["held"] = held[objects["item"]]
         used = (scene for scene in self.scenes if learned[scene.item] or held[scene.item])
         scenes = tuple(replace(scene, held=bool(held[scene.item])) for scene in used)
-        return Corpus(self.store, objects, scenes, self.fingerprints[learned], self.spare)
+        return Corpus(self.store, objects, scenes, self.fingerprints[learned], self.oversampling)
 
 
 @dataclass(frozen=True)
-class Intake:
+class LoadOptions:
     """What to keep of each image."""
 
     labels: tuple[str, ...]  # of the objects; boxes with other labels are part of the scene
@@ -98,7 +100,7 @@ class Intake:
     frame: tuple[int, int] | None = None  # photos that are far larger are also kept fitted to it
 
     @property
-    def spare(self) -> int:
+    def oversampling(self) -> int:
         return min(2, self.scene_shrink)
 
 
@@ -113,7 +115,7 @@ def is_crop(boxes: Iterable[Box], width: int, height: int) -> bool:
 
 def load_corpus(
     datasets: Sequence[Sequence[Item]],
-    intake: Intake,
+    options: LoadOptions,
     store: PictureStore,
     workers: Workers,
     progress: Progress,
@@ -130,7 +132,7 @@ def load_corpus(
             def admit(pixels: int) -> None:
                 room.enter_context(workers.memory.taken(_BYTES_A_PIXEL * pixels, "reading it"))
 
-            return _take(entry[0].load(admit), entry[0], entry[1] == 0, intake)
+            return _take(entry[0].load(admit), entry[0], entry[1] == 0, options)
 
     decoded = workers.stream(decode, items, min(2 * workers.count, MOST_READERS))
     with progress.task("Reading images", len(items)) as advance:
@@ -151,7 +153,7 @@ def load_corpus(
     table = np.concatenate(objects)
     store.digest.update(table.tobytes())
     prints = np.frombuffer(fingerprints, f"V{BYTES}")
-    return Corpus(store, table, tuple(scenes), prints, intake.spare), all_signatures
+    return Corpus(store, table, tuple(scenes), prints, options.oversampling), all_signatures
 
 
 _Cutout = tuple[Grey, tuple[float, ...]]
@@ -166,34 +168,36 @@ class _Taken:
     signatures: Signatures
 
 
-def _take(image: Grey, item: Item, labelled: bool, intake: Intake) -> _Taken:
+def _take(image: Grey, item: Item, labelled: bool, options: LoadOptions) -> _Taken:
     height, width = image.shape
 
     def is_wanted(box: Box) -> bool:
         inside = 0 <= box.x + box.w / 2 <= width and 0 <= box.y + box.h / 2 <= height
-        return labelled and inside and not box.ignore and box.label in intake.labels
+        return labelled and inside and not box.ignore and box.label in options.labels
 
     # In a background, a box with no label may well be the object.
     boxes = [
         box if is_wanted(box) else replace(box, ignore=True)
         for box in item.boxes
-        if box.label in intake.labels or not box.label or (not labelled and "" in intake.labels)
+        if box.label in options.labels or not box.label or (not labelled and "" in options.labels)
     ]
     wanted = [box for box in boxes if not box.ignore]
-    bare = is_crop(wanted, width, height)
-    fitted = fitting_scale(width, height, intake.frame) if intake.frame else 1
-    copies = () if bare else (1, fitted) if fitted <= 1 / _FAR_LARGER else (1,)
+    cropped = is_crop(wanted, width, height)
+    fitted = fitting_scale(width, height, options.frame) if options.frame else 1
+    copies = () if cropped else (1, fitted) if fitted <= 1 / _FAR_LARGER else (1,)
     return _Taken(
-        [_cut_out(image, box, bare, intake) for box in wanted],
-        [_backdrop(image, boxes, each, intake) for each in copies],
+        [_cut_out(image, box, cropped, options) for box in wanted],
+        [_backdrop(image, boxes, each, options) for each in copies],
         fingerprint(image),
-        signatures(image, item.boxes, bare),
+        signatures(image, item.boxes, cropped),
     )
 
 
-def _backdrop(image: Grey, boxes: list[Box], fitted: float, intake: Intake) -> _Backdrop:
-    scale = min(fitted * intake.spare / intake.scene_shrink, _LONGEST_SCENE / max(image.shape))
-    labels = {label: index for index, label in enumerate(intake.labels)}
+def _backdrop(image: Grey, boxes: list[Box], fitted: float, options: LoadOptions) -> _Backdrop:
+    scale = min(
+        fitted * options.oversampling / options.scene_shrink, _LONGEST_SCENE / max(image.shape)
+    )
+    labels = {label: index for index, label in enumerate(options.labels)}
     table = [
         (*np.multiply((b.x, b.y, b.w, b.h), scale), b.ignore, labels.get(b.label, UNKNOWN_LABEL))
         for b in boxes
@@ -201,16 +205,16 @@ def _backdrop(image: Grey, boxes: list[Box], fitted: float, intake: Intake) -> _
     return _shrunk(image, scale), np.array(table, np.float64).reshape(-1, 6), scale, fitted
 
 
-def _cut_out(image: Grey, box: Box, bare: bool, intake: Intake) -> _Cutout:
+def _cut_out(image: Grey, box: Box, cropped: bool, options: LoadOptions) -> _Cutout:
     x, y, side = box.x + box.w / 2, box.y + box.h / 2, math.sqrt(box.w * box.h)
     across, down = _CONTEXT * max(box.w, side), _CONTEXT * max(box.h, side)
     left, top = max(0, int(x - across)), max(0, int(y - down))
     cut = image[top : math.ceil(y + down), left : math.ceil(x + across)]
-    small = _shrunk(cut, intake.object_side / side)
+    small = _shrunk(cut, options.object_side / side)
     scale_y, scale_x = np.divide(small.shape, cut.shape)
     angles = (math.nan if angle is None else angle for angle in (box.yaw, box.pitch, box.roll))
     place = ((x - left) * scale_x, (y - top) * scale_y, side * math.sqrt(scale_x * scale_y))
-    return small, (*place, intake.labels.index(box.label), *angles, bare)
+    return small, (*place, options.labels.index(box.label), *angles, cropped)
 
 
 def _shrunk(image: Grey, scale: float) -> Grey:

@@ -1,4 +1,4 @@
-"""Choosing the photos that validate rather than teach, with near-duplicates on one side."""
+"""Choosing the photos that are held out for validation, with near-duplicates on one side."""
 
 import re
 import zlib
@@ -17,7 +17,7 @@ _LARGEST_GROUP = 1 / 3  # of the photos; one long video has to be cut somewhere
 
 
 @dataclass(frozen=True)
-class Sides:
+class Holdout:
     """An entry for each photo. One that is on neither side is not used."""
 
     learned: NDArray[np.bool_]
@@ -25,9 +25,9 @@ class Sides:
     leaks: int = 0  # held-out photos that have a near-duplicate among those learned from
 
 
-def choose_sides(
+def hold_out(
     items: Sequence[Item], signatures: Sequence[Signatures], share: float, use_val: bool, seed: int
-) -> Sides:
+) -> Holdout:
     """Holds out `share` of the photos or, with `use_val`, the dataset's own validation split.
 
     A photo of that split is never learned from. It is left out if a near-duplicate is, and other
@@ -35,7 +35,7 @@ def choose_sides(
     """
     val = np.array([use_val and item.split == "val" for item in items], np.bool_)
     if not len(items) or not (share or val.any()):
-        return Sides(np.ones_like(val), np.zeros_like(val))
+        return Holdout(np.ones_like(val), np.zeros_like(val))
     pairs = similar_pairs(signatures)
     groups = _groups(items, pairs.tolist())
     held = np.zeros_like(val)
@@ -48,7 +48,7 @@ def choose_sides(
     learned = ~held & ~val
     both_ways = np.vstack([pairs, pairs[:, ::-1]])
     leaking = both_ways[held[both_ways[:, 0]] & learned[both_ways[:, 1]], 0]
-    return Sides(learned, held, len(np.unique(leaking)))
+    return Holdout(learned, held, len(np.unique(leaking)))
 
 
 def _groups(items: Sequence[Item], similar: Iterable[Sequence[int]]) -> list[list[int]]:

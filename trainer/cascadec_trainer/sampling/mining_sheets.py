@@ -10,8 +10,8 @@ from cascadec_core.images import Grey
 from cascadec_core.model.window import Window
 from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.sampling.augmentation import (
-    lit_strokes,
-    object_strokes,
+    lit_warps,
+    object_warps,
     rotations,
 )
 from cascadec_trainer.sampling.corpus import Corpus, Scene
@@ -26,7 +26,7 @@ _NO_BOXES = np.empty((0, 6))
 
 
 @dataclass(frozen=True)
-class Scenery:
+class MiningSheet:
     sheet: Sheet
     boxes: NDArray[np.float64]  # as Scene.boxes
 
@@ -61,13 +61,13 @@ class ScenePool:
 def packed_scenes(
     rng: np.random.Generator,
     pool: ScenePool,
-    rules: Augmentation | None,
+    augmentation: Augmentation | None,
     size: tuple[int, int] = (WIDTH, HEIGHT),
-) -> Scenery:
+) -> MiningSheet:
     """Shelves of scenes, turned and zoomed at random; with no rules, only flipped."""
     count = 16 + int(3 * size[0] * size[1] / pool.mean_area)
     scenes = pool.draw(rng, min(count, size[0] * size[1] // _LEAST_TILE**2 + 64))
-    forward = _scene_warps(rng, len(scenes), plain=0.2 if rules else 1.0)
+    forward = _scene_warps(rng, len(scenes), plain=0.2 if augmentation else 1.0)
     shapes = np.array([(scene.width, scene.height) for scene in scenes], np.float64)
     extents = np.maximum((np.abs(forward) * shapes[:, None]).max(axis=2), _LEAST_TILE)
     rects = _shelve(extents.astype(np.int64).tolist(), size)
@@ -79,31 +79,30 @@ def packed_scenes(
     slack = np.maximum(extents - rects[:, 2:], 0) * rng.random((count, 2))
     shifts = np.round(extents / 2 - slack - np.einsum("nij,nj->ni", forward, shapes / 2))
     backward = np.linalg.inv(forward)
-    strokes = lit_strokes(rng, count, rules or Augmentation(faint=0, lighting=0))
-    strokes["rect"], strokes["warp"][:, :, :2] = rects, backward
-    strokes["warp"][:, :, 2] = -np.einsum("nij,nj->ni", backward, shifts)
+    warps = lit_warps(rng, count, augmentation or Augmentation(faint=0, lighting=0))
+    warps["rect"], warps["matrix"][:, :, :2] = rects, backward
+    warps["matrix"][:, :, 2] = -np.einsum("nij,nj->ni", backward, shifts)
     pictures = tuple(
-        _shown_part(pool.corpus, scene, stroke)
-        for scene, stroke in zip(scenes, strokes, strict=True)
+        _shown_part(pool.corpus, scene, warp) for scene, warp in zip(scenes, warps, strict=True)
     )
     boxes = [
         _moved(scene.boxes, forward[i], shifts[i], rects[i, 2:], rects[i, :2])
         for i, scene in enumerate(scenes)
         if len(scene.boxes)
     ]
-    return Scenery(Sheet(*size, pictures, strokes), np.vstack([_NO_BOXES, *boxes]))
+    return MiningSheet(Sheet(*size, pictures, warps), np.vstack([_NO_BOXES, *boxes]))
 
 
-def _shown_part(corpus: Corpus, scene: Scene, stroke: np.void) -> Grey:
-    """A large scene is cut down to what its stroke reads, and the stroke is shifted to match."""
+def _shown_part(corpus: Corpus, scene: Scene, warp: np.void) -> Grey:
+    """A large scene is cut down to what its warp reads, and the warp is shifted to match."""
     if scene.area <= _LARGEST_WHOLE:
         return corpus.store[scene.picture]
-    (width, height), warp = stroke["rect"][2:], stroke["warp"]
-    corners = warp @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]]
+    (width, height), matrix = warp["rect"][2:], warp["matrix"]
+    corners = matrix @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]]
     limits = np.array([scene.width, scene.height])
     left, top = np.clip(corners.min(axis=1) - 2, 0, limits - 2).astype(np.int64).clip(0)
     right, bottom = np.clip(corners.max(axis=1) + 3, 2, limits).astype(np.int64)
-    warp[:, 2] -= left, top
+    matrix[:, 2] -= left, top
     return corpus.store.rows(scene.picture, top, bottom)[:, left:right].copy()
 
 
@@ -150,11 +149,11 @@ def close_ups(
     rng: np.random.Generator,
     pool: ScenePool,
     objects: NDArray[np.int64],
-    rules: Augmentation,
+    augmentation: Augmentation,
     window: Window,
     mirror: bool,
     backdrop: bool = True,
-) -> Scenery:
+) -> MiningSheet:
     """A grid of enlarged objects. The windows that miss them are hard negatives.
 
     `backdrop` adds the boxes of the scenes behind the grid.
@@ -169,13 +168,13 @@ def close_ups(
     count = len(chosen)
     sides = side * rng.uniform(0.85, 1.15, count)
     centres = tile / 2 + rng.uniform(-0.08, 0.08, (count, 2)) * tile
-    poses = np.column_stack([centres, sides, rng.normal(0, rules.roll, count)])
+    poses = np.column_stack([centres, sides, rng.normal(0, augmentation.roll, count)])
     flips = mirror & (rng.random(count) < 0.5)
-    strokes = object_strokes(rng, chosen, rules, (tile[0], tile[1]), columns, poses, flips)
+    warps = object_warps(rng, chosen, augmentation, (tile[0], tile[1]), columns, poses, flips)
     pictures = tuple(pool.corpus.store[index] for index in chosen["picture"])
-    behind = packed_scenes(rng, pool, rules)
+    behind = packed_scenes(rng, pool, augmentation)
     extents = sides[:, None] * shape
-    corners = strokes["rect"][:, :2] + centres - extents / 2
+    corners = warps["rect"][:, :2] + centres - extents / 2
     boxes = np.column_stack([corners, extents, np.zeros(count), chosen["label"]])
-    sheet = Sheet(WIDTH, HEIGHT, pictures, strokes).over(behind.sheet)
-    return Scenery(sheet, np.vstack([boxes, behind.boxes]) if backdrop else boxes)
+    sheet = Sheet(WIDTH, HEIGHT, pictures, warps).over(behind.sheet)
+    return MiningSheet(sheet, np.vstack([boxes, behind.boxes]) if backdrop else boxes)

@@ -15,7 +15,7 @@ from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import Program
 from cascadec_core.reference.scan import anchors, survivors
 from cascadec_core.steps.state import States, centres_of, joined_states
-from cascadec_trainer.sampling.mining_sheets import HEIGHT, WIDTH, Scenery
+from cascadec_trainer.sampling.mining_sheets import HEIGHT, WIDTH, MiningSheet
 from cascadec_trainer.sampling.samples import Samples, joined, read_samples
 from cascadec_trainer.sampling.warping import paint
 
@@ -25,19 +25,21 @@ SCANS_A_SHEET = 2  # painting costs as much as scanning, and a mirror image is f
 
 
 @dataclass(frozen=True)
-class Haul:
+class MinedNegatives:
     samples: Samples
     windows: int  # scanned
     passed: int  # accepted by the model, away from every box, as estimated from `samples`
 
 
-def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequence[int]) -> Haul:
+def mine(
+    program: Program, sheets: Sequence[MiningSheet], keep: float, seed: Sequence[int]
+) -> MinedNegatives:
     """Keeps each false window with the probability `keep`."""
     model, rng = program.model, np.random.default_rng(seed)
     windows = sheet_anchors(model.window, model.sweeps)
     parts, passed = [], 0
-    for scenery in sheets:
-        image, boxes = paint(scenery.sheet), scenery.boxes.copy()
+    for mining_sheet in sheets:
+        image, boxes = paint(mining_sheet.sheet), mining_sheet.boxes.copy()
         for _ in range(SCANS_A_SHEET):
             planes = build_planes(program, image)
             # Thinning before the scan keeps the same share as after it, for far less work.
@@ -47,7 +49,9 @@ def mine(program: Program, sheets: Sequence[Scenery], keep: float, seed: Sequenc
             passed += len(states)
             parts.append(read_samples(program, planes, states))
             image, boxes[:, 0] = image[:, ::-1], WIDTH - boxes[:, 0] - boxes[:, 2]
-    return Haul(joined(parts), len(windows) * len(sheets) * SCANS_A_SHEET, round(passed / keep))
+    return MinedNegatives(
+        joined(parts), len(windows) * len(sheets) * SCANS_A_SHEET, round(passed / keep)
+    )
 
 
 @lru_cache(maxsize=2)

@@ -15,7 +15,7 @@ from cascadec_core.reference.scan import start_windows, survivors
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States, centres_of
 from cascadec_trainer.options.recipe import Augmentation
-from cascadec_trainer.sampling.augmentation import object_strokes
+from cascadec_trainer.sampling.augmentation import object_warps
 from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
 from cascadec_trainer.sampling.samples import Samples, read_samples
 from cascadec_trainer.sampling.warping import Sheet, paint
@@ -49,7 +49,7 @@ def lay_out(
     program: Program,
     pool: ScenePool,
     sources: NDArray[np.int64],
-    rules: Augmentation,
+    augmentation: Augmentation,
     jitter: float,
 ) -> Mosaic:
     """Each object is off its window by up to `jitter` halves of the scan's step and size gap."""
@@ -63,17 +63,17 @@ def lay_out(
     anchor = np.array(tile) // 2 + rng.integers(2, size=(count, 2)) * step[:, None] % 2
     centre = anchor + rng.uniform(-0.5, 0.5, (count, 2)) * jitter * step[:, None]
     side = _sides(model)[size] * 2 ** (rng.uniform(-0.5, 0.5, count) * gap * jitter)
-    turn = rng.normal(0, rules.roll, count)
+    turn = rng.normal(0, augmentation.roll, count)
     flips = (sources & 1).astype(np.bool_)
     poses = np.column_stack([centre + 0.5, side, turn])
-    strokes = object_strokes(rng, objects, rules, tile, COLUMNS, poses, flips)
-    _cut(rng, strokes["frame"], anchor, tile, model, size, rules.cut)
+    warps = object_warps(rng, objects, augmentation, tile, COLUMNS, poses, flips)
+    _cut(rng, warps["margins"], anchor, tile, model, size, augmentation.cut)
 
     extent = (COLUMNS * tile[0], -(-count // COLUMNS) * tile[1])
-    sheet = Sheet(*extent, tuple(pool.corpus.store[i] for i in objects["picture"]), strokes)
-    if pool.scenes and objects["bare"].any():
+    sheet = Sheet(*extent, tuple(pool.corpus.store[i] for i in objects["picture"]), warps)
+    if pool.scenes and objects["cropped"].any():
         sheet = sheet.over(packed_scenes(rng, pool, None, extent).sheet)
-    corner = strokes["rect"][:, :2]
+    corner = warps["rect"][:, :2]
     windows = start_windows(model, 0, size, *(corner + anchor).T)
     windows["origin"] = np.arange(count)
     roll = turn + np.where(flips, -1, 1) * np.nan_to_num(objects["roll"])

@@ -16,8 +16,8 @@ from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling import positives
 from cascadec_trainer.sampling.corpus import UNKNOWN_LABEL, Corpus
-from cascadec_trainer.sampling.mining_sheets import ScenePool, Scenery, close_ups, packed_scenes
-from cascadec_trainer.sampling.negatives import SCANS_A_SHEET, Haul, mine, sheet_anchors
+from cascadec_trainer.sampling.mining_sheets import MiningSheet, ScenePool, close_ups, packed_scenes
+from cascadec_trainer.sampling.negatives import SCANS_A_SHEET, MinedNegatives, mine, sheet_anchors
 from cascadec_trainer.sampling.samples import Samples, joined
 
 Key = tuple[int, ...]
@@ -42,9 +42,9 @@ class Selection:
 
 @dataclass(frozen=True)
 class Sampler:
-    frame: Model  # pyramid, window and sweeps, with no chains yet
+    skeleton: Model  # pyramid, window and sweeps, with no chains yet
     corpus: Corpus
-    rules: Augmentation
+    augmentation: Augmentation
     mirror: bool
     workers: Workers
     labels: frozenset[int] | None = None  # if given, objects of the others are negatives
@@ -55,10 +55,10 @@ class Sampler:
 
     @property
     def windows_a_sheet(self) -> int:
-        return SCANS_A_SHEET * len(sheet_anchors(self.frame.window, self.frame.sweeps))
+        return SCANS_A_SHEET * len(sheet_anchors(self.skeleton.window, self.skeleton.sweeps))
 
     def program(self, steps: Sequence[Step]) -> Program:
-        return flatten(replace(self.frame, chains=(tuple(steps),), branches=(Branch(0),)))
+        return flatten(replace(self.skeleton, chains=(tuple(steps),), branches=(Branch(0),)))
 
     def positives(
         self, steps: Sequence[Step], selection: Selection, count: int, key: Key
@@ -70,53 +70,62 @@ class Sampler:
         def jobs() -> Iterator[tuple[Program, positives.Mosaic]]:
             for start in range(0, count, positives.PER_SHEET):
                 some = sources[start : start + positives.PER_SHEET]
-                mosaic = positives.lay_out(rng, program, self.scenes, some, self.rules, jitter=1)
+                mosaic = positives.lay_out(
+                    rng, program, self.scenes, some, self.augmentation, jitter=1
+                )
                 yield program, mosaic
 
         return joined(self.workers.jobs(positives.gather, jobs()))
 
     def negatives(
         self, steps: Sequence[Step], count: int, most_sheets: int, expected: float, key: Key
-    ) -> Haul:
+    ) -> MinedNegatives:
         """About `count` false windows that pass `steps`, or all there are on `most_sheets`.
 
         `expected` is a guess at the share of windows that pass.
         """
         program = self.program(steps)
-        hauls: list[Haul] = []
+        batches: list[MinedNegatives] = []
         done, found, each = 0, 0, max(expected * self.windows_a_sheet, 1e-3)
-        while not hauls or (found < 0.9 * count and done < most_sheets):
+        while not batches or (found < 0.9 * count and done < most_sheets):
             wanted = count - found
-            sheets = min(max(wanted / each, 0 if hauls else _LEAST_SHEETS), most_sheets - done)
+            sheets = min(max(wanted / each, 0 if batches else _LEAST_SHEETS), most_sheets - done)
             # A wrong guess must not bring in far too many, so batches start small.
             jobs = math.ceil(max(1, min(sheets, max(_LEAST_SHEETS, 4 * done))) / _SHEETS_A_JOB)
             keep = min(1.0, wanted / (each * jobs * _SHEETS_A_JOB))
-            keys = [(*key, len(hauls) + job) for job in range(jobs)]
-            hauls += self.workers.jobs(mine, ((program, self._sheets(k), keep, k) for k in keys))
-            done, found = len(hauls) * _SHEETS_A_JOB, sum(len(haul.samples) for haul in hauls)
-            each = max(sum(haul.passed for haul in hauls), 1) / done
-        return Haul(
-            joined([haul.samples for haul in hauls]),
-            sum(haul.windows for haul in hauls),
-            sum(haul.passed for haul in hauls),
+            keys = [(*key, len(batches) + job) for job in range(jobs)]
+            batches += self.workers.jobs(mine, ((program, self._sheets(k), keep, k) for k in keys))
+            done, found = len(batches) * _SHEETS_A_JOB, sum(len(mined.samples) for mined in batches)
+            each = max(sum(mined.passed for mined in batches), 1) / done
+        return MinedNegatives(
+            joined([mined.samples for mined in batches]),
+            sum(mined.windows for mined in batches),
+            sum(mined.passed for mined in batches),
         )
 
     @cached_property
-    def _teaching(self) -> NDArray[np.int64]:
+    def _training_objects(self) -> NDArray[np.int64]:
         return np.flatnonzero(~self.corpus.objects["held"])
 
-    def _sheets(self, key: Key) -> list[Scenery]:
+    def _sheets(self, key: Key) -> list[MiningSheet]:
         rng = np.random.default_rng([*key, 1])
         sheets = [
-            close_ups(rng, self.scenes, self._teaching, self.rules, self.frame.window, self.mirror)
-            if rng.random() < self.rules.close_ups
-            else packed_scenes(rng, self.scenes, self.rules)
+            close_ups(
+                rng,
+                self.scenes,
+                self._training_objects,
+                self.augmentation,
+                self.skeleton.window,
+                self.mirror,
+            )
+            if rng.random() < self.augmentation.close_ups
+            else packed_scenes(rng, self.scenes, self.augmentation)
             for _ in range(_SHEETS_A_JOB)
         ]
         if self.labels is None:
             return sheets
         mine = [UNKNOWN_LABEL, *self.labels]
-        return [Scenery(s.sheet, s.boxes[np.isin(s.boxes[:, 5], mine)]) for s in sheets]
+        return [MiningSheet(s.sheet, s.boxes[np.isin(s.boxes[:, 5], mine)]) for s in sheets]
 
 
 def resample(

@@ -11,11 +11,11 @@ from cascadec_core.kernels import kernel
 
 REPEAT, REFLECT, SHOW_THROUGH = range(3)  # what lies beyond a picture's edge
 
-STROKE = np.dtype(
+WARP = np.dtype(
     [
         ("rect", np.int64, 4),  # left, top, width and height on the sheet
-        ("warp", np.float64, (2, 3)),  # from the rect to the picture, both with corners at (0, 0)
-        ("frame", np.int64, 4),  # left, top, right and bottom margins that repeat their neighbours
+        ("matrix", np.float64, (2, 3)),  # from the rect to the picture, both with corners at (0, 0)
+        ("margins", np.int64, 4),  # left, top, right and bottom, which repeat their neighbours
         ("aperture", np.float64),  # 0 for one sample a pixel, or the half spacing of four
         ("beyond", np.int64),
         ("gamma", np.float64),
@@ -29,23 +29,23 @@ STROKE = np.dtype(
 
 @dataclass(frozen=True)
 class Sheet:
-    """An image still to be painted: each picture by the stroke with its index, in order."""
+    """An image still to be painted: each picture by the warp with its index, in order."""
 
     width: int
     height: int
     pictures: tuple[Grey, ...]
-    strokes: NDArray[np.void]
+    warps: NDArray[np.void]
 
     def over(self, backdrop: "Sheet") -> "Sheet":
-        strokes = np.concatenate([backdrop.strokes, self.strokes])
-        return Sheet(self.width, self.height, backdrop.pictures + self.pictures, strokes)
+        warps = np.concatenate([backdrop.warps, self.warps])
+        return Sheet(self.width, self.height, backdrop.pictures + self.pictures, warps)
 
 
 def paint(sheet: Sheet) -> Grey:
     canvas = np.full((sheet.height, sheet.width), 128, np.uint8)
     shapes = np.array([picture.shape for picture in sheet.pictures], np.int64).reshape(-1, 2)
     pixels = np.concatenate([np.empty(0, np.uint8), *(p.reshape(-1) for p in sheet.pictures)])
-    _paint(canvas, pixels, shapes, sheet.strokes)
+    _paint(canvas, pixels, shapes, sheet.warps)
     return canvas
 
 
@@ -75,28 +75,28 @@ def _four_pixels(picture: Grey, x: int, y: int, reach: int) -> int:
 
 @kernel
 def _paint(
-    canvas: Grey, pixels: NDArray[np.uint8], shapes: NDArray[np.int64], strokes: NDArray[np.void]
+    canvas: Grey, pixels: NDArray[np.uint8], shapes: NDArray[np.int64], warps: NDArray[np.void]
 ) -> None:
     start = 0
     tone = np.empty(256, np.int64)  # with 8 fraction bits
-    for index in range(len(strokes)):
-        stroke, (rows, columns) = strokes[index], shapes[index]
+    for index in range(len(warps)):
+        warp, (rows, columns) = warps[index], shapes[index]
         picture = pixels[start : start + rows * columns].reshape(rows, columns)
         start += rows * columns
         for level in range(256):
-            bent = 255 * (level / 255) ** stroke["gamma"]
-            tone[level] = 256 * (stroke["pivot"] + stroke["gain"] * (bent - stroke["pivot"])) + 128
-        left, top, width, height = stroke["rect"]
-        warp = stroke["warp"] * 65536
-        step_x, step_y = int(warp[0, 0]), int(warp[1, 0])
-        reach = int(stroke["aperture"] * np.hypot(warp[0, 0], warp[1, 0]))
-        reflect, through = stroke["beyond"] == REFLECT, stroke["beyond"] == SHOW_THROUGH
+            bent = 255 * (level / 255) ** warp["gamma"]
+            tone[level] = 256 * (warp["pivot"] + warp["gain"] * (bent - warp["pivot"])) + 128
+        left, top, width, height = warp["rect"]
+        matrix = warp["matrix"] * 65536
+        step_x, step_y = int(matrix[0, 0]), int(matrix[1, 0])
+        reach = int(warp["aperture"] * np.hypot(matrix[0, 0], matrix[1, 0]))
+        reflect, through = warp["beyond"] == REFLECT, warp["beyond"] == SHOW_THROUGH
         coarse, wide, high = reach > 32768, (columns << 16) - reach, (rows << 16) - reach
-        state, noise = stroke["seed"], int(stroke["noise"] * 256 * 256 / 104.5)
+        state, noise = warp["seed"], int(warp["noise"] * 256 * 256 / 104.5)
         for row in range(height):
             line = canvas[top + row, left:]
-            x = int(warp[0, 0] * 0.5 + warp[0, 1] * (row + 0.5) + warp[0, 2]) - 32768 - step_x
-            y = int(warp[1, 0] * 0.5 + warp[1, 1] * (row + 0.5) + warp[1, 2]) - 32768 - step_y
+            x = int(matrix[0, 0] * 0.5 + matrix[0, 1] * (row + 0.5) + matrix[0, 2]) - 32768 - step_x
+            y = int(matrix[1, 0] * 0.5 + matrix[1, 1] * (row + 0.5) + matrix[1, 2]) - 32768 - step_y
             for column in range(width):
                 x, y = x + step_x, y + step_y
                 if through and not (0 <= x + 32768 < columns << 16 and 0 <= y + 32768 < rows << 16):
@@ -117,8 +117,8 @@ def _paint(
                 grain = ((state >> 24) + ((state >> 16) & 255) - 255) * noise >> 8
                 lit = tone[np.uint64((value + 32768) >> 16)] + grain
                 line[column] = min(max(lit >> 8, 0), 255)
-        if stroke["frame"].any():
-            _repeat_edges(canvas[top : top + height, left : left + width], stroke["frame"])
+        if warp["margins"].any():
+            _repeat_edges(canvas[top : top + height, left : left + width], warp["margins"])
 
 
 @inlined

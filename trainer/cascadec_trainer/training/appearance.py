@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.options.recipe import Augmentation
-from cascadec_trainer.sampling.augmentation import object_strokes
+from cascadec_trainer.sampling.augmentation import object_warps
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.warping import REPEAT, Sheet, paint
 
-Looks = NDArray[np.float32]  # [object, row, column], with no mean and a length of 1
+Thumbnails = NDArray[np.float32]  # [object, row, column], with no mean and a length of 1
 
 _SIDE = 24
 _MOST_COMPARED = 1000
@@ -26,33 +26,33 @@ class Appearance(NamedTuple):
 def judge_appearance(corpus: Corpus, aspect: float, mirror: bool | None) -> Appearance:
     """`mirror` is the user's choice, if any."""
     some = _some_objects(corpus)
-    looks, items = thumbnails(corpus, some, aspect), corpus.objects["item"][some]
+    thumbs, items = thumbnails(corpus, some, aspect), corpus.objects["item"][some]
     if mirror is None:
-        mirror = _mirror_images_occur(looks, items)
-    kind, explained = kinds(looks, 2) if len(looks) >= 20 else (np.zeros(1), 0)
+        mirror = _mirror_images_occur(thumbs, items)
+    kind, explained = kinds(thumbs, 2) if len(thumbs) >= 20 else (np.zeros(1), 0)
     two_kinds = explained > _UNLIKE and 0.15 < np.mean(kind) < 0.85
-    return Appearance(mirror, mirror and _any_turn_occurs(looks, items), bool(two_kinds))
+    return Appearance(mirror, mirror and _any_turn_occurs(thumbs, items), bool(two_kinds))
 
 
-def thumbnails(corpus: Corpus, which: NDArray[np.int64], aspect: float) -> Looks:
+def thumbnails(corpus: Corpus, which: NDArray[np.int64], aspect: float) -> Thumbnails:
     objects = corpus.objects[which]
     width, height = max(2, round(_SIDE * aspect**0.5)), max(2, round(_SIDE / aspect**0.5))
     poses = np.tile([width / 2, height / 2, _SIDE, 0], (len(objects), 1))
     still = Augmentation(roll=0, stretch=0, shear=0, faint=0, blurred=0, lighting=0)
     rng, flips = np.random.default_rng(0), np.zeros(len(objects), np.bool_)
-    strokes = object_strokes(rng, objects, still, (width, height), 1, poses, flips)
-    strokes["beyond"] = REPEAT
-    looks = np.empty((len(objects), height, width), np.float32)
+    warps = object_warps(rng, objects, still, (width, height), 1, poses, flips)
+    warps["beyond"] = REPEAT
+    thumbs = np.empty((len(objects), height, width), np.float32)
     for start in range(0, len(objects), _MOST_COMPARED):
         part = slice(start, start + _MOST_COMPARED)
-        some = strokes[part]
+        some = warps[part]
         some["rect"][:, 1] -= start * height
         pictures = tuple(corpus.store[index] for index in objects["picture"][part])
-        looks[part] = paint(Sheet(width, height * len(some), pictures, some)).reshape(
+        thumbs[part] = paint(Sheet(width, height * len(some), pictures, some)).reshape(
             -1, height, width
         )
-    looks -= looks.mean(axis=(1, 2), keepdims=True)
-    return looks / (np.linalg.norm(looks, axis=(1, 2), keepdims=True) + 1e-6)
+    thumbs -= thumbs.mean(axis=(1, 2), keepdims=True)
+    return thumbs / (np.linalg.norm(thumbs, axis=(1, 2), keepdims=True) + 1e-6)
 
 
 def _some_objects(corpus: Corpus) -> NDArray[np.int64]:
@@ -60,28 +60,28 @@ def _some_objects(corpus: Corpus) -> NDArray[np.int64]:
     return np.unique(np.linspace(0, count - 1, min(count, _MOST_COMPARED)).astype(np.int64))
 
 
-def _mirror_images_occur(looks: Looks, items: NDArray[np.int64]) -> bool:
+def _mirror_images_occur(thumbs: Thumbnails, items: NDArray[np.int64]) -> bool:
     """That holds for faces, and for cars that drive both ways, but not for text."""
-    return _occur(looks, looks[:, :, ::-1], items)
+    return _occur(thumbs, thumbs[:, :, ::-1], items)
 
 
-def _any_turn_occurs(looks: Looks, items: NDArray[np.int64]) -> bool:
+def _any_turn_occurs(thumbs: Thumbnails, items: NDArray[np.int64]) -> bool:
     """Whether the objects have no upright, as cells or coins seen from above have none."""
-    height, width = looks.shape[1:]
+    height, width = thumbs.shape[1:]
     side = min(height, width)
     if max(height, width) > 1.2 * side:
         return False
     top, left = (height - side) // 2, (width - side) // 2
-    square = looks[:, top : top + side, left : left + side]
+    square = thumbs[:, top : top + side, left : left + side]
     return all(_occur(square, np.rot90(square, turns, (1, 2)), items) for turns in (1, 2))
 
 
-def _occur(looks: Looks, changed: Looks, items: NDArray[np.int64]) -> bool:
+def _occur(thumbs: Thumbnails, changed: Thumbnails, items: NDArray[np.int64]) -> bool:
     """Whether a changed object is as much like those of other images as an unchanged one is."""
     others = items[:, None] != items
     if not others.any():
         return False
-    plain, other = looks.reshape(len(looks), -1), changed.reshape(len(looks), -1)
+    plain, other = thumbs.reshape(len(thumbs), -1), changed.reshape(len(thumbs), -1)
     # Not the very nearest, which is often another picture of the same object.
     nearest = [
         np.nanquantile(np.where(others, side @ plain.T, np.nan), 0.95, axis=1)
@@ -90,9 +90,9 @@ def _occur(looks: Looks, changed: Looks, items: NDArray[np.int64]) -> bool:
     return bool(np.mean(nearest[0] > nearest[1] + 0.005) < 0.65)
 
 
-def kinds(looks: Looks, count: int) -> tuple[NDArray[np.int64], float]:
+def kinds(thumbs: Thumbnails, count: int) -> tuple[NDArray[np.int64], float]:
     """Each object's kind by k-means, and the share of the variance that the kinds explain."""
-    points = looks.reshape(len(looks), -1)
+    points = thumbs.reshape(len(thumbs), -1)
     centres = points[:1]
     while len(centres) < count:
         # Far from the centres so far, but not the farthest, which may be a stray.

@@ -14,7 +14,7 @@ from cascadec_core.steps import Chain, Node
 from cascadec_trainer.learning.merging import Fork, Passes, merge
 from cascadec_trainer.sampling.samples import Samples, joined, outputs
 from cascadec_trainer.training.chains import describe, train_chain
-from cascadec_trainer.training.nodes import Grown
+from cascadec_trainer.training.nodes import PartialCascade
 from cascadec_trainer.training.setup import Setup
 from cascadec_trainer.training.training_set import TrainingSet
 
@@ -24,12 +24,12 @@ _COMPARED = 2000  # samples of each view on which similarity is measured
 
 
 @dataclass(frozen=True)
-class _Limb:
-    """A fork that has been grown. A child that is None is the mirror image of an earlier one."""
+class _TrainedFork:
+    """A fork that has been trained. A child that is None is the mirror image of an earlier one."""
 
     fork: Fork
-    grown: Grown
-    children: tuple["_Limb | None", ...]
+    cascade: PartialCascade
+    children: tuple["_TrainedFork | None", ...]
 
 
 @dataclass
@@ -49,7 +49,9 @@ def train_trees(setup: Setup, strengths: Sequence[float]) -> list[Model]:
         pilots = _train_pilots(setup)
         twins, labels = [view.twin for view in views], [view.label for view in views]
         shapes = [(f"λ {each:g}, ", merge(*pilots, each, twins, labels)) for each in strengths]
-    roots = setup.place.workers.tasks(lambda shape: _train_fork(setup, *shape, Grown()), shapes)
+    roots = setup.context.workers.tasks(
+        lambda shape: _train_fork(setup, *shape, PartialCascade()), shapes
+    )
     return [_as_model(setup, root) for root in roots]
 
 
@@ -73,28 +75,36 @@ def _train_pilots(setup: Setup) -> tuple[list[Passes], NDArray[np.int64]]:
     samples, brief = joined(parts), replace(setup, schedule=small)
 
     def pilot(view: int) -> Passes:
-        grown = _train_views(brief, "pilot, ", frozenset([view]), Grown(), setup.pilot_nodes)
-        return _passes(sampler.frame, grown.steps, samples, setup.pilot_nodes)
+        cascade = _train_views(
+            brief, "pilot, ", frozenset([view]), PartialCascade(), setup.pilot_nodes
+        )
+        return _passes(sampler.skeleton, cascade.steps, samples, setup.pilot_nodes)
 
-    passes = setup.place.workers.tasks(pilot, range(len(views)))
+    passes = setup.context.workers.tasks(pilot, range(len(views)))
     return passes, np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
 
-def _train_fork(setup: Setup, prefix: str, fork: Fork, start: Grown) -> _Limb:
+def _train_fork(setup: Setup, prefix: str, fork: Fork, start: PartialCascade) -> _TrainedFork:
     # Leaves go on until the false-positive goal holds again, whatever the trunk let through.
     nodes = min(fork.depth, setup.nodes - 1) if fork.children else setup.nodes
-    grown = _train_views(setup, prefix, fork.views, start, nodes) if nodes > start.nodes else start
+    cascade = (
+        _train_views(setup, prefix, fork.views, start, nodes) if nodes > start.nodes else start
+    )
 
-    def child(index: int) -> _Limb | None:
+    def child(index: int) -> _TrainedFork | None:
         twin = _mirrored(setup.data, fork.children[index].views)
         if any(earlier.views == twin for earlier in fork.children[:index]):
             return None
-        return _train_fork(setup, prefix, fork.children[index], grown)
+        return _train_fork(setup, prefix, fork.children[index], cascade)
 
-    return _Limb(fork, grown, tuple(setup.place.workers.tasks(child, range(len(fork.children)))))
+    return _TrainedFork(
+        fork, cascade, tuple(setup.context.workers.tasks(child, range(len(fork.children))))
+    )
 
 
-def _train_views(setup: Setup, prefix: str, views: Views, start: Grown, nodes: int) -> Grown:
+def _train_views(
+    setup: Setup, prefix: str, views: Views, start: PartialCascade, nodes: int
+) -> PartialCascade:
     """One chain for some of the views, to which objects of the other labels are negatives."""
     own = [setup.data.views[view] for view in sorted(views)]
     sampler = replace(setup.sampler, labels=frozenset(view.label for view in own))
@@ -103,7 +113,7 @@ def _train_views(setup: Setup, prefix: str, views: Views, start: Grown, nodes: i
     return train_chain(replace(setup, sampler=sampler), name, start, selection, nodes)
 
 
-def _as_model(setup: Setup, root: _Limb) -> Model:
+def _as_model(setup: Setup, root: _TrainedFork) -> Model:
     data, draft = setup.data, _Draft()
     _add(data, root, 0, -1, draft)
     names = list(dict.fromkeys(_view_name(data, views) for views in draft.leaves.values()))
@@ -111,7 +121,7 @@ def _as_model(setup: Setup, root: _Limb) -> Model:
         label, view = data.views[min(views)].label, names.index(_view_name(data, views))
         draft.branches[leaf] = structs.replace(draft.branches[leaf], label=label, view=view)
     return structs.replace(
-        setup.sampler.frame,
+        setup.sampler.skeleton,
         chains=tuple(draft.chains),
         branches=tuple(draft.branches),
         labels=data.labels,
@@ -120,20 +130,22 @@ def _as_model(setup: Setup, root: _Limb) -> Model:
     )
 
 
-def _add(data: TrainingSet, limb: _Limb, steps_above: int, parent: int, draft: _Draft) -> None:
-    fork, branch = limb.fork, len(draft.branches)
+def _add(
+    data: TrainingSet, done: _TrainedFork, steps_above: int, parent: int, draft: _Draft
+) -> None:
+    fork, branch = done.fork, len(draft.branches)
     draft.branches.append(Branch(len(draft.chains), parent))
-    draft.chains.append(limb.grown.steps[steps_above:])
+    draft.chains.append(done.cascade.steps[steps_above:])
     if not fork.children:
         draft.leaves[branch] = fork.views
-        draft.notes.append(f"{_name(data, fork.views)}: {describe(limb.grown)}")
+        draft.notes.append(f"{_name(data, fork.views)}: {describe(done.cascade)}")
     subtrees: dict[Views, range] = {}
-    for child, trained in zip(fork.children, limb.children, strict=True):
+    for child, trained in zip(fork.children, done.children, strict=True):
         first = len(draft.branches)
         if trained is None:
             _reflect(data, subtrees[_mirrored(data, child.views)], draft)
         else:
-            _add(data, trained, len(limb.grown.steps), branch, draft)
+            _add(data, trained, len(done.cascade.steps), branch, draft)
         subtrees[child.views] = range(first, len(draft.branches))
 
 
@@ -166,11 +178,11 @@ def _name(data: TrainingSet, views: Views) -> str:
     return " + ".join(labels) + ("" if "any" in names else f" ({', '.join(names)})")
 
 
-def _passes(frame: Model, steps: Chain, samples: Samples, length: int) -> Passes:
+def _passes(skeleton: Model, steps: Chain, samples: Samples, length: int) -> Passes:
     """A cascade that stopped early accepts everything from there on."""
     passes = np.ones((length, len(samples)), np.bool_)
     score = np.zeros(len(samples), np.int64)
     for index, node in enumerate(step for step in steps if isinstance(step, Node)):
-        score = (0 if node.fresh else score) + outputs(frame, node.trees, samples)[:, 0]
+        score = (0 if node.fresh else score) + outputs(skeleton, node.trees, samples)[:, 0]
         passes[index] = score >= node.threshold
     return passes

@@ -22,8 +22,8 @@ from cascadec_trainer.training.pipeline import finish, train_best_tree
 from cascadec_trainer.training.setup import Setup, choose_setup
 
 _FRAMES = 12
-_MOST_HURRY = 8
-_TRIAL_NODES = 24  # most of a frame's cost lies before this
+_MOST_LEVELS = 8
+_PROBE_NODES = 24  # most of a frame's cost lies before this
 _COARSEST_STEP = 0.3
 
 
@@ -45,13 +45,13 @@ def fit(setup: Setup, trained: Trained, budget: Budget) -> Trained:
     trained = _cropped(setup, trained, budget)
     if budget.instructions is None or (least := cost(trained)) <= budget.instructions:
         return trained
-    for hurry in range(1, _MOST_HURRY + 1):
-        recipe = _hurried(setup.recipe, setup.scan, hurry)
-        if setup.nodes > 2 * _TRIAL_NODES and hurry < _MOST_HURRY:
-            trial = choose_setup(setup.data, replace(recipe, nodes=_TRIAL_NODES))
+    for level in range(1, _MOST_LEVELS + 1):
+        recipe = _cheaper(setup.recipe, setup.scan, level)
+        if setup.nodes > 2 * _PROBE_NODES and level < _MOST_LEVELS:
+            probe = choose_setup(setup.data, replace(recipe, nodes=_PROBE_NODES))
             # Its last node rejects everything, so that no time goes on hits.
             if (
-                budget.count(finish(setup, _closed(train_best_tree(trial))), frames)
+                budget.count(finish(setup, _closed(train_best_tree(probe))), frames)
                 > budget.instructions
             ):
                 continue
@@ -66,13 +66,13 @@ def fit(setup: Setup, trained: Trained, budget: Budget) -> Trained:
     )
 
 
-def _hurried(recipe: Recipe, scan: Scan, hurry: int) -> Recipe:
-    stretch = 1.12**hurry
+def _cheaper(recipe: Recipe, scan: Scan, level: int) -> Recipe:
+    stretch = 1.12**level
     step, *upper = (min(_COARSEST_STEP, s * stretch) for s in (scan.step, *scan.upper_steps))
     return replace(
         recipe,
         scan=asdict(replace(scan, step=step, upper_steps=tuple(upper))),
-        boosting=replace(recipe.boosting, haste=recipe.boosting.haste * 1.6**hurry),
+        boosting=replace(recipe.boosting, haste=recipe.boosting.haste * 1.6**level),
     )
 
 
@@ -106,7 +106,7 @@ def _frames(setup: Setup, size: tuple[int, int]) -> list[Grey]:
     # A large photo's fitted copy comes after it, and takes its place.
     scenes = tuple({scene.item: scene for scene in data.corpus.scenes}.values())
     pool = ScenePool.of(dataclasses.replace(data.corpus, scenes=scenes), held=True)
-    zoom = (1 << data.octaves_skipped) // data.corpus.spare
+    zoom = (1 << data.octaves_skipped) // data.corpus.oversampling
     small = (-(-size[0] // zoom), -(-size[1] // zoom))
     sheets = (paint(packed_scenes(rng, pool, None, small).sheet) for _ in range(_FRAMES))
     return [np.asarray(Image.fromarray(sheet).resize(size)) for sheet in sheets]

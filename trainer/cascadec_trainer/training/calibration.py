@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import Grey
-from cascadec_core.model.hit_buffer import room_for_hits
+from cascadec_core.model.hit_buffer import hit_buffer_for
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import depth_of, last_threshold
 from cascadec_core.model.validation import validate
@@ -44,7 +44,7 @@ _TRUSTED_HITS = 3  # false hits that a bias must rest on
 
 
 @dataclass(frozen=True)
-class Trial:
+class ValidationImage:
     """An image to try the model on."""
 
     load: Callable[[], Grey]
@@ -54,18 +54,18 @@ class Trial:
     worth: float = 1.0  # of finding each of its objects, in false hits
 
     @classmethod
-    def of(cls, corpus: Corpus, scene: Scene) -> "Trial":
-        scale = np.array([corpus.spare] * 4 + [1, 1])
-        size = -(-scene.width // corpus.spare), -(-scene.height // corpus.spare)
+    def of(cls, corpus: Corpus, scene: Scene) -> "ValidationImage":
+        scale = np.array([corpus.oversampling] * 4 + [1, 1])
+        size = -(-scene.width // corpus.oversampling), -(-scene.height // corpus.oversampling)
         return cls(partial(_as_scanned, corpus, scene.picture), scene.boxes / scale, scene, size)
 
     @property
-    def staged(self) -> bool:
+    def synthetic(self) -> bool:
         return self.scene is None
 
     @property
-    def kind(self) -> Literal["photo", "fitted", "staged"]:
-        return "staged" if self.scene is None else "fitted" if self.scene.fitted < 1 else "photo"
+    def kind(self) -> Literal["photo", "fitted", "synthetic"]:
+        return "synthetic" if self.scene is None else "fitted" if self.scene.fitted < 1 else "photo"
 
     @property
     def truth(self) -> list[Box]:
@@ -78,10 +78,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class Validation:
-    trials: list[Trial]
+    images: list[ValidationImage]
     found: list[list[Found]]
     curve: Curve
-    photos: float  # how many photos the scenes among the trials amount to
+    photos: float  # how many photos the scenes among the images amount to
 
 
 @dataclass(frozen=True)
@@ -93,43 +93,43 @@ class Trained:
         return Trained(replace(self.model, notes=(*self.model.notes, *notes)), self.validation)
 
 
-def held_out_trials(sampler: Sampler, seed: int) -> tuple[list[Trial], float]:
-    """The trials, and how many photos they amount to."""
+def validation_images(sampler: Sampler, seed: int) -> tuple[list[ValidationImage], float]:
+    """The images, and how many photos they amount to."""
     corpus, rng = sampler.corpus, np.random.default_rng([seed, 0])
     backdrops = ScenePool.of(corpus, held=True)
-    bare, held = corpus.objects["bare"], corpus.objects["held"]
+    cropped, held = corpus.objects["cropped"], corpus.objects["held"]
     scenes = list(backdrops.scenes)
     if not held.any():  # too few to hold any out
         scenes = [scene for scene in corpus.scenes if scene.source == 0]
         scenes += [scene for scene in backdrops.scenes if scene.source > 0]
-    trials = some_trials(corpus, [scenes[i] for i in rng.permutation(len(scenes))])
+    images = some_images(corpus, [scenes[i] for i in rng.permutation(len(scenes))])
     photos = 0.0
     for kind in ("photo", "fitted"):
-        if areas := [t.scene.area for t in trials if t.scene and t.kind == kind]:
+        if areas := [t.scene.area for t in images if t.scene and t.kind == kind]:
             photos += sum(areas) / max(PHOTO_PIXELS, float(np.median(areas)))
-    crops = np.flatnonzero(bare & (held if held.any() else True))
-    window, rules = sampler.frame.window, sampler.rules
+    crops = np.flatnonzero(cropped & (held if held.any() else True))
+    window, augmentation = sampler.skeleton.window, sampler.augmentation
     sheets = [
-        close_ups(rng, backdrops, crops, rules, window, sampler.mirror, backdrop=False)
+        close_ups(rng, backdrops, crops, augmentation, window, sampler.mirror, backdrop=False)
         for _ in range(min(len(crops), _CLOSE_UP_SHEETS))
     ]
     # Crops do not say how common they are, so their copies count as one object a photo at most.
     worth = min(photos, len(crops)) / max(1, sum(len(each.boxes) for each in sheets))
-    trials += [
-        Trial(partial(paint, each.sheet), each.boxes, None, (WIDTH, HEIGHT), worth)
+    images += [
+        ValidationImage(partial(paint, each.sheet), each.boxes, None, (WIDTH, HEIGHT), worth)
         for each in sheets
     ]
-    return trials, photos
+    return images, photos
 
 
-def some_trials(corpus: Corpus, scenes: Sequence[Scene]) -> list[Trial]:
+def some_images(corpus: Corpus, scenes: Sequence[Scene]) -> list[ValidationImage]:
     """As many of the scenes, from the first, as can be scanned in a few seconds."""
     count = np.searchsorted(np.cumsum([scene.area for scene in scenes]), _MOST_PIXELS, "right")
-    return [Trial.of(corpus, scene) for scene in scenes[: int(count)]]
+    return [ValidationImage.of(corpus, scene) for scene in scenes[: int(count)]]
 
 
 def _as_scanned(corpus: Corpus, picture: int) -> Grey:
-    return corpus.store[picture] if corpus.spare == 1 else blur(corpus.store[picture], True)
+    return corpus.store[picture] if corpus.oversampling == 1 else blur(corpus.store[picture], True)
 
 
 def calibrate(setup: Setup, model: Model) -> Trained:
@@ -138,46 +138,48 @@ def calibrate(setup: Setup, model: Model) -> Trained:
         raise CascadecError(f"nothing could be learned: {'; '.join(model.notes)}")
     validate(model)
     sampler, false_hits = setup.sampler, setup.recipe.false_hits
-    trials, photos = held_out_trials(sampler, setup.recipe.seed)
+    images, photos = validation_images(sampler, setup.recipe.seed)
     model = _biased(model, {leaf: -last_threshold(model, leaf) for leaf in model.leaves})
-    hits = _hits(model, trials, sampler)
+    hits = _hits(model, images, sampler)
     if len(model.leaves) > len(model.labels):
-        model = _views_levelled(model, trials, hits, (false_hits or USUAL_FALSE_HITS) * photos)
+        model = _views_levelled(model, images, hits, (false_hits or USUAL_FALSE_HITS) * photos)
     if len(model.labels) > 1 and not model.grouping.median:  # whose scores take no bias
-        model = _labels_levelled(model, trials, hits, photos, false_hits)
-    validation = _validation(model, trials, hits, photos)
+        model = _labels_levelled(model, images, hits, photos, false_hits)
+    validation = _validation(model, images, hits, photos)
     threshold = choose_threshold(_evidence(validation), photos, false_hits)
     return Trained(replace(model, threshold=threshold), validation)
 
 
-def try_on(model: Model, trials: list[Trial], sampler: Sampler) -> Validation:
-    return _validation(model, trials, _hits(model, trials, sampler), len(trials))
+def try_on(model: Model, images: list[ValidationImage], sampler: Sampler) -> Validation:
+    return _validation(model, images, _hits(model, images, sampler), len(images))
 
 
-def _validation(model: Model, trials: list[Trial], hits: list[States], photos: float) -> Validation:
-    found = [_detections(model, some, trial) for some, trial in zip(hits, trials, strict=True)]
-    return Validation(trials, found, evaluate([trial.truth for trial in trials], found), photos)
+def _validation(
+    model: Model, images: list[ValidationImage], hits: list[States], photos: float
+) -> Validation:
+    found = [_detections(model, some, image) for some, image in zip(hits, images, strict=True)]
+    return Validation(images, found, evaluate([image.truth for image in images], found), photos)
 
 
 def _evidence(validation: Validation) -> Evidence:
     found = [outcome for outcome in validation.curve.outcomes if outcome.score is not None]
     return Evidence(
         np.array([outcome.score for outcome in found], np.float64),
-        np.array([validation.trials[outcome.image].worth for outcome in found], np.float64),
+        np.array([validation.images[outcome.image].worth for outcome in found], np.float64),
         np.array([hit.score for hit in validation.curve.false_hits], np.float64),
     )
 
 
-def _hits(model: Model, trials: list[Trial], sampler: Sampler) -> list[States]:
+def _hits(model: Model, images: list[ValidationImage], sampler: Sampler) -> list[States]:
     reference = Reference(model)
 
-    def scan(trial: Trial) -> States:
-        image = trial.load()
-        with sampler.workers.memory.taken(_BYTES_A_PIXEL * image.size, "scanning a scene"):
-            planes = build_planes(reference.program, image)
-            return reference.hits(planes, image.shape[1], image.shape[0], Search())
+    def scan(image: ValidationImage) -> States:
+        grey = image.load()
+        with sampler.workers.memory.taken(_BYTES_A_PIXEL * grey.size, "scanning a scene"):
+            planes = build_planes(reference.program, grey)
+            return reference.hits(planes, grey.shape[1], grey.shape[0], Search())
 
-    return sampler.workers.map(scan, trials)
+    return sampler.workers.map(scan, images)
 
 
 def _biased(model: Model, biases: dict[int, int]) -> Model:
@@ -185,12 +187,16 @@ def _biased(model: Model, biases: dict[int, int]) -> Model:
     return replace(model, branches=tuple(branches))
 
 
-def _views_levelled(model: Model, trials: list[Trial], hits: list[States], allowed: float) -> Model:
+def _views_levelled(
+    model: Model, images: list[ValidationImage], hits: list[States], allowed: float
+) -> Model:
     """Biases with which the false hits of a label's chains reach a given score equally often."""
     false = joined_states(
         [
-            states[clear_of(window_boxes(model.window, states), trial.boxes) & (not trial.staged)]
-            for states, trial in zip(hits, trials, strict=True)
+            states[
+                clear_of(window_boxes(model.window, states), image.boxes) & (not image.synthetic)
+            ]
+            for states, image in zip(hits, images, strict=True)
         ]
     )
     chains = np.array([branch.chain for branch in model.branches])
@@ -208,7 +214,11 @@ def _views_levelled(model: Model, trials: list[Trial], hits: list[States], allow
 
 
 def _labels_levelled(
-    model: Model, trials: list[Trial], hits: list[States], photos: float, false_hits: float | None
+    model: Model,
+    images: list[ValidationImage],
+    hits: list[States],
+    photos: float,
+    false_hits: float | None,
 ) -> Model:
     """Biases with which one threshold keeps of each label what the label's own would keep."""
     labels = np.array([branch.label for branch in model.branches])
@@ -220,12 +230,12 @@ def _labels_levelled(
 
     def reaching(label: int, threshold: int, lift: int) -> int:
         trying = lifted({label: lift})
-        found = map(partial(_groups, trying), own_hits[label], trials)
+        found = map(partial(_groups, trying), own_hits[label], images)
         return sum(each.score >= threshold for some in found for each in some)
 
     thresholds = [
         choose_threshold(
-            _evidence(_validation(model, trials, some, photos)), photos / len(own_hits), false_hits
+            _evidence(_validation(model, images, some, photos)), photos / len(own_hits), false_hits
         )
         for some in own_hits
     ]
@@ -243,16 +253,16 @@ def _labels_levelled(
     return lifted(lifts)
 
 
-def _groups(model: Model, hits: States, trial: Trial) -> list[Detection]:
+def _groups(model: Model, hits: States, image: ValidationImage) -> list[Detection]:
     if not len(hits):
         return []
-    kept = pool(model, [hits], room_for_hits(model).capacity(*trial.size))
+    kept = pool(model, [hits], hit_buffer_for(model).capacity(*image.size))
     return group(model, kept.hits, np.zeros((len(kept.hits), 3), np.int64), kept.tallies)
 
 
-def _detections(model: Model, hits: States, trial: Trial) -> list[Found]:
-    found = [Found.of(d, str(d.label)) for d in _groups(model, hits, trial)]
-    if trial.staged and found:
-        false = {hit.index for hit in evaluate([trial.truth], [found]).false_hits}
+def _detections(model: Model, hits: States, image: ValidationImage) -> list[Found]:
+    found = [Found.of(d, str(d.label)) for d in _groups(model, hits, image)]
+    if image.synthetic and found:
+        false = {hit.index for hit in evaluate([image.truth], [found]).false_hits}
         found = [each for index, each in enumerate(found) if index not in false]
     return found

@@ -26,7 +26,7 @@ _MOST_ASPECT = 12
 
 
 @dataclass(frozen=True)
-class Survey:
+class BoxStatistics:
     """What the boxes say, before any image is decoded."""
 
     labels: tuple[str, ...]
@@ -44,7 +44,7 @@ def without_test(data: Dataset) -> Dataset:
     return dataclasses.replace(data, items=items)
 
 
-def survey(data: Dataset, recipe: Recipe) -> Survey:
+def box_statistics(data: Dataset, recipe: Recipe) -> BoxStatistics:
     known = data.labels
     if not known:
         raise CascadecError("the data has no boxes to learn from")
@@ -74,7 +74,7 @@ def survey(data: Dataset, recipe: Recipe) -> Survey:
             f"{recipe_resolution(recipe):g}; lower that, or ask for larger objects"
         )
     too_small = float(np.mean(in_frame < 0.9 * least)) if len(in_frame) else 0
-    return Survey(labels, len(boxes), aspect, least, most, too_small)
+    return BoxStatistics(labels, len(boxes), aspect, least, most, too_small)
 
 
 def recipe_resolution(recipe: Recipe) -> float:
@@ -123,7 +123,7 @@ def _listed(labels: Sequence[str]) -> str:
     return ", ".join(map(repr, labels[:20])) + (" ..." if len(labels) > 20 else "")
 
 
-def choose_scan(recipe: Recipe, found: Survey) -> Scan:
+def choose_scan(recipe: Recipe, stats: BoxStatistics) -> Scan:
     """Sweeps whose smallest size, in some octave, is the smallest to be found."""
     if recipe.learner == "boost":
         scan = Scan(step=0.16, upper_steps=(0.12,), overhang=0.28)
@@ -132,23 +132,23 @@ def choose_scan(recipe: Recipe, found: Survey) -> Scan:
     if recipe.features != "jet":
         scan = replace(scan, resolution=24)
     sweeps = merged(scan, recipe.scan).sweeps
-    bands = math.log2(found.least / scan.resolution) * sweeps
-    resolution = found.least / 2 ** (max(0, math.floor(bands + 1e-6)) / sweeps)
+    bands = math.log2(stats.least / scan.resolution) * sweeps
+    resolution = stats.least / 2 ** (max(0, math.floor(bands + 1e-6)) / sweeps)
     scan = merged(replace(scan, resolution=resolution, rungs=2 * sweeps), recipe.scan)
     if scan.rungs % (2 * scan.sweeps):
         raise CascadecError(f"scan.rungs must be a multiple of twice scan.sweeps ({scan.sweeps})")
     return scan
 
 
-def default_held_out(found: Survey) -> float:
-    return 0.15 if found.count < 5000 else 0.08
+def default_held_out(stats: BoxStatistics) -> float:
+    return 0.15 if stats.count < 5000 else 0.08
 
 
-def choose_augmentation(recipe: Recipe, found: Survey, any_turn: bool) -> Augmentation:
-    if found.count < 10:  # every view of the object has to be made up
+def choose_augmentation(recipe: Recipe, stats: BoxStatistics, any_turn: bool) -> Augmentation:
+    if stats.count < 10:  # every view of the object has to be made up
         chosen = Augmentation(roll=9, stretch=0.14, shear=0.08, lighting=1.5)
     else:  # a turn moves the ends of a long object further
-        roll = 180 if any_turn else 6 * min(found.aspect, 1 / found.aspect) ** 0.7
+        roll = 180 if any_turn else 6 * min(stats.aspect, 1 / stats.aspect) ** 0.7
         chosen = Augmentation(roll=roll, stretch=0.06, faint=0.04)
     return merged(chosen, recipe.augmentation)
 
@@ -159,7 +159,9 @@ def choose_grouping(recipe: Recipe) -> Grouping:
 
 
 @dataclass(frozen=True)
-class Effort:
+class Capacity:
+    """How large the model is, and how many samples it learns from."""
+
     nodes: int
     pilot_nodes: int
     positives: int
@@ -169,7 +171,7 @@ class Effort:
     cull: float
 
 
-def choose_effort(recipe: Recipe, count: int, pixels: int) -> Effort:
+def choose_capacity(recipe: Recipe, count: int, pixels: int) -> Capacity:
     """For `count` objects, and scenes of so many pixels in all.
 
     Few objects get shallow trees, which cannot learn them by heart.
@@ -178,7 +180,7 @@ def choose_effort(recipe: Recipe, count: int, pixels: int) -> Effort:
     many = count >= 5000 and recipe.features == "jet"  # the others' samples are far larger
     nodes = recipe.nodes or ((400 if many else 300) if soft else 20)
     deepest = 6 if many else 5 if count >= 1500 else 4
-    return Effort(
+    return Capacity(
         nodes=nodes,
         pilot_nodes=min(nodes, recipe.pilot_nodes or (32 if soft else 8)),
         positives=recipe.positives or ((150_000 if many else 40_000) if soft else 5000),

@@ -14,12 +14,12 @@ from cascadec_trainer.learning import adaboost, direct
 from cascadec_trainer.learning.boosting import FIRST_TRIES, SoftCascade
 from cascadec_trainer.learning.learner import Learner
 from cascadec_trainer.learning.stumps import BATCH, CACHE_BYTES, StumpCascade
-from cascadec_trainer.learning.trees import RIVALS
+from cascadec_trainer.learning.trees import CANDIDATE_TREES
 from cascadec_trainer.options.recipe import Recipe, Scan
 from cascadec_trainer.sampling.samples import cell_type
-from cascadec_trainer.training.defaults import Effort, Survey, choose_effort
+from cascadec_trainer.training.defaults import BoxStatistics, Capacity, choose_capacity
 from cascadec_trainer.training.nodes import Schedule
-from cascadec_trainer.training.resources import Need
+from cascadec_trainer.training.resources import MemoryNeed
 from cascadec_trainer.training.skeleton import box_subunits
 
 _BYTES_A_SAMPLE = 200  # besides its cells
@@ -30,9 +30,9 @@ _STUMP_LEARNERS = {
 }
 
 
-def choose_family(recipe: Recipe, scan: Scan, aspect: float, bare: bool) -> Family:
+def choose_family(recipe: Recipe, scan: Scan, aspect: float, cropped: bool) -> Family:
     """Features see a little past the box, unless the data has nothing there to learn from."""
-    span = recipe.region or ((1.0, 1.0) if bare or recipe.features == "haar" else (1.15, 1.15))
+    span = recipe.region or ((1.0, 1.0) if cropped or recipe.features == "haar" else (1.15, 1.15))
     width, height = (round(a * b) for a, b in zip(box_subunits(aspect), span, strict=True))
     if recipe.features == "jet":
         return _built(pair_family, width, height, recipe.cells)
@@ -53,7 +53,7 @@ def _built(family: Callable[..., Family], *arguments: object) -> Family:
     return family(*arguments)
 
 
-def choose_learner(recipe: Recipe, effort: Effort) -> Learner:
+def choose_learner(recipe: Recipe, capacity: Capacity) -> Learner:
     if recipe.learner != "boost":
         goals = recipe.stages
         rates = (goals.detection, goals.false_positives)
@@ -62,11 +62,11 @@ def choose_learner(recipe: Recipe, effort: Effort) -> Learner:
         )
     rule = recipe.boosting
     return SoftCascade(
-        effort.depths, rule.tries, rule.drawn, rule.shrinkage, rule.haste, effort.cull
+        capacity.depths, rule.tries, rule.drawn, rule.shrinkage, rule.haste, capacity.cull
     )
 
 
-def make_schedule(recipe: Recipe, effort: Effort, family: Family) -> Schedule:
+def make_schedule(recipe: Recipe, capacity: Capacity, family: Family) -> Schedule:
     normalisers: dict[int, tuple[Step, ...]] = {0: family.opening}
     moves = {}
     if recipe.learner == "boost":
@@ -77,22 +77,24 @@ def make_schedule(recipe: Recipe, effort: Effort, family: Family) -> Schedule:
         if family.contrast and (node := recipe.boosting.contrast) is not None:
             for index in {node, *(index for index in moves if index > node)}:
                 normalisers[index] = (*normalisers.get(index, ()), family.contrast)
-    sizes = (effort.positives, effort.negatives, effort.sheets)
+    sizes = (capacity.positives, capacity.negatives, capacity.sheets)
     return Schedule(*sizes, recipe.false_goal, moves, normalisers)
 
 
-def chain_need(recipe: Recipe, scan: Scan, found: Survey, afar: bool) -> Need:
+def chain_need(recipe: Recipe, scan: Scan, stats: BoxStatistics, on_cluster: bool) -> MemoryNeed:
     """What growing one chain takes. Samples are held twice while new ones are joined."""
-    family = choose_family(recipe, scan, found.aspect, bare=False)
-    planned = choose_effort(recipe, found.count, pixels=0)
+    family = choose_family(recipe, scan, stats.aspect, cropped=False)
+    planned = choose_capacity(recipe, stats.count, pixels=0)
     each = len(family.cells) * cell_type(family.pyramid)().itemsize + _BYTES_A_SAMPLE
     samples = planned.positives + planned.negatives
-    size = (2 + afar) * each * samples  # and once more while they are sent
+    size = (2 + on_cluster) * each * samples  # and once more while they are sent
     remedy, pool = "lower `positives` and `negatives`", sum(map(len, family.pools))
     if recipe.learner == "boost":
         rule = recipe.boosting
-        binned = min(pool, RIVALS * FIRST_TRIES * rule.tries)
-        return Need(size + min(rule.drawn, samples) * (binned + RIVALS * each), remedy)
+        binned = min(pool, CANDIDATE_TREES * FIRST_TRIES * rule.tries)
+        return MemoryNeed(
+            size + min(rule.drawn, samples) * (binned + CANDIDATE_TREES * each), remedy
+        )
     tries, bits = recipe.stages.tries, _STUMP_LEARNERS[recipe.learner][1]
     cache = min(tries, pool) * samples * bits // 8 if tries else CACHE_BYTES
-    return Need(size + cache, remedy, a_thread=samples * (2 * BATCH + each))
+    return MemoryNeed(size + cache, remedy, a_thread=samples * (2 * BATCH + each))

@@ -9,7 +9,7 @@ from cascadec_core.model.parts import Model
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.sampling.negatives import clear_of
 from cascadec_trainer.sampling.sampler import Sampler
-from cascadec_trainer.training.calibration import Trial, some_trials, try_on
+from cascadec_trainer.training.calibration import ValidationImage, some_images, try_on
 
 
 @dataclass(frozen=True)
@@ -19,25 +19,27 @@ class MissedLabel:
     path: Path
     box: Box  # in the photo's own pixels
     score: int
-    trial: Trial
-    as_scanned: Box  # on the trial's image
+    image: ValidationImage
+    as_scanned: Box  # on `image`
 
 
 def find_missed_labels(model: Model, sampler: Sampler) -> list[MissedLabel]:
     """In the photos that were learned from too, and the likeliest first."""
     corpus = sampler.corpus
     scenes = sorted((s for s in corpus.scenes if s.fitted == 1), key=lambda s: s.source > 0)
-    tried = try_on(model, some_trials(corpus, scenes), sampler)
+    tried = try_on(model, some_images(corpus, scenes), sampler)
     missed = []
     for hit in tried.curve.false_hits:
-        trial, found = tried.trials[hit.image], tried.found[hit.image][hit.index]
+        image, found = tried.images[hit.image], tried.found[hit.image][hit.index]
         place = np.array([[found.x, found.y, found.w, found.h]], np.float64)
         # The box of an object hides its parts too, as one to be ignored does.
-        boxes = trial.boxes.copy()
+        boxes = image.boxes.copy()
         boxes[:, 4] = 1
-        if hit.score >= model.threshold and trial.scene and clear_of(place, boxes)[0]:
-            x, y, width, height = np.round(place[0] * corpus.spare / trial.scene.scale).tolist()
+        if hit.score >= model.threshold and image.scene and clear_of(place, boxes)[0]:
+            x, y, width, height = np.round(
+                place[0] * corpus.oversampling / image.scene.scale
+            ).tolist()
             box = Box(x, y, width, height, model.labels[int(found.label)])
             as_scanned = Box(found.x, found.y, found.w, found.h, ignore=True)
-            missed.append(MissedLabel(trial.scene.path, box, int(hit.score), trial, as_scanned))
+            missed.append(MissedLabel(image.scene.path, box, int(hit.score), image, as_scanned))
     return missed

@@ -9,7 +9,7 @@ import numpy as np
 
 from cascadec_core.model.truncation import count_nodes
 from cascadec_core.steps import Chain, Step
-from cascadec_trainer.learning.learner import Contest, Learner, Workshop
+from cascadec_trainer.learning.learner import FeatureSpace, Learner, Stage
 from cascadec_trainer.sampling.sampler import Key
 from cascadec_trainer.sampling.samples import Samples
 
@@ -18,7 +18,7 @@ _FEWEST_POSITIVES = 20
 _JOB_SECONDS = 20.0  # after which a job on a cluster begins no further node
 
 
-class Grown(msgspec.Struct, frozen=True):
+class PartialCascade(msgspec.Struct, frozen=True):
     """A path from the root, and what is known of it."""
 
     steps: Chain = ()
@@ -43,18 +43,18 @@ class Schedule:
     moves: Mapping[int, int] = field(default_factory=dict)  # how many trees each has
     normalisers: Mapping[int, tuple[Step, ...]] = field(default_factory=dict)
 
-    def why_done(self, grown: Grown, nodes: int) -> str:
-        if grown.nodes >= nodes:
+    def why_done(self, cascade: PartialCascade, nodes: int) -> str:
+        if cascade.nodes >= nodes:
             return f"it reached the limit of {nodes} nodes"
-        return "it reached the false-positive goal" if grown.pass_rate <= self.false_goal else ""
+        return "it reached the false-positive goal" if cascade.pass_rate <= self.false_goal else ""
 
     def changes_window(self, node: int) -> bool:
         """Whether steps come before the node, which make the samples so far useless."""
         return node in self.moves or bool(self.normalisers.get(node))
 
-    def wants_mining(self, grown: Grown, negatives: Samples) -> bool:
+    def wants_mining(self, cascade: PartialCascade, negatives: Samples) -> bool:
         """Once half are gone, but seldom when mining has become costly."""
-        resting = grown.mined_at >= 0 and grown.nodes < grown.mined_at * 5 // 4 + 1
+        resting = cascade.mined_at >= 0 and cascade.nodes < cascade.mined_at * 5 // 4 + 1
         scarce = 2 * len(negatives) <= self.negatives
         return len(negatives) < _FEWEST_NEGATIVES or (scarce and not resting)
 
@@ -75,40 +75,40 @@ def node_rng(key: Key, node: int) -> np.random.Generator:
 class NodeJob:
     """Every node is seeded by its place, so it does not matter where a job ends."""
 
-    shop: Workshop
+    space: FeatureSpace
     learner: Learner
     schedule: Schedule
     key: Key
     nodes: int  # the most from the root
 
-    def run_afar(
-        self, grown: Grown, pos: Samples, neg: Samples, rng: np.random.Generator
-    ) -> tuple[Grown, Samples, Samples]:
+    def run_on_cluster(
+        self, cascade: PartialCascade, pos: Samples, neg: Samples, rng: np.random.Generator
+    ) -> tuple[PartialCascade, Samples, Samples]:
         """Several nodes, since samples take a while to send. They come back without their cells."""
         plan, end = self.schedule, time.monotonic() + _JOB_SECONDS
         while True:
-            grown, pos, neg = self.add_node(grown, pos, neg, rng)
+            cascade, pos, neg = self.add_node(cascade, pos, neg, rng)
             if (
                 time.monotonic() >= end
-                or plan.why_done(grown, self.nodes)
-                or plan.changes_window(grown.nodes)
-                or plan.wants_mining(grown, neg)
+                or plan.why_done(cascade, self.nodes)
+                or plan.changes_window(cascade.nodes)
+                or plan.wants_mining(cascade, neg)
                 or why_starved(pos, neg)
             ):
-                return grown, replace(pos, cells=pos.cells[:0]), replace(neg, cells=neg.cells[:0])
-            rng = node_rng(self.key, grown.nodes)
+                return cascade, replace(pos, cells=pos.cells[:0]), replace(neg, cells=neg.cells[:0])
+            rng = node_rng(self.key, cascade.nodes)
 
     def add_node(
-        self, grown: Grown, pos: Samples, neg: Samples, rng: np.random.Generator
-    ) -> tuple[Grown, Samples, Samples]:
-        contest = Contest(pos, neg, grown.nodes, grown.pass_rate)
-        learned = self.learner.learn(self.shop, contest, rng)
+        self, cascade: PartialCascade, pos: Samples, neg: Samples, rng: np.random.Generator
+    ) -> tuple[PartialCascade, Samples, Samples]:
+        stage = Stage(pos, neg, cascade.nodes, cascade.pass_rate)
+        learned = self.learner.learn(self.space, stage, rng)
         true, false = learned.positive_scores, learned.negative_scores
         kept, passed = true >= learned.node.threshold, false >= learned.node.threshold
-        grown = msgspec.structs.replace(
-            grown,
-            steps=(*grown.steps, learned.node),
-            pass_rate=grown.pass_rate * max(1, int(passed.sum())) / len(passed),
-            recall=grown.recall * float(kept.mean()),
+        cascade = msgspec.structs.replace(
+            cascade,
+            steps=(*cascade.steps, learned.node),
+            pass_rate=cascade.pass_rate * max(1, int(passed.sum())) / len(passed),
+            recall=cascade.recall * float(kept.mean()),
         )
-        return grown, replace(pos, score=true)[kept], replace(neg, score=false)[passed]
+        return cascade, replace(pos, score=true)[kept], replace(neg, score=false)[passed]

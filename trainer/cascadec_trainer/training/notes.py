@@ -6,9 +6,9 @@ from cascadec_core.model.parts import Model
 from cascadec_core.reference.scan import anchors
 from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
-from cascadec_trainer.sampling.holdout import Sides
+from cascadec_trainer.sampling.holdout import Holdout
 from cascadec_trainer.training.calibration import Validation
-from cascadec_trainer.training.defaults import Survey
+from cascadec_trainer.training.defaults import BoxStatistics
 from cascadec_trainer.training.setup import Setup
 
 _FEW_WINDOWS = 100_000
@@ -16,25 +16,34 @@ _FEW_WINDOWS = 100_000
 
 def opening_notes(setup: Setup) -> tuple[str, ...]:
     data = setup.data
-    notes = _data_notes(data.corpus, data.found, setup.sampler.frame, data.appearance.mirror)
+    notes = _data_notes(data.corpus, data.stats, setup.sampler.skeleton, data.appearance.mirror)
     if data.appearance.two_kinds and len(data.views) == 1:
         notes += ("the objects are of two unlike kinds; --views 2 gives each its own branch",)
-    return notes + _split_notes(data.sides) + _frame_notes(data.found, setup.recipe)
+    return notes + _split_notes(data.holdout) + _frame_notes(data.stats, setup.recipe)
 
 
-def _data_notes(corpus: Corpus, found: Survey, skeleton: Model, mirror: bool) -> tuple[str, ...]:
+def _data_notes(
+    corpus: Corpus, stats: BoxStatistics, skeleton: Model, mirror: bool
+) -> tuple[str, ...]:
     held = int(corpus.objects["held"].sum())
     scenes = sum(scene.fitted == 1 for scene in corpus.scenes)
     notes = [
         f"{len(corpus.objects):,} objects ({held:,} held out) and {scenes:,} scenes; "
-        f"boxes are {found.aspect:.2f} times as wide as high, are found from "
-        f"{found.least * found.aspect**0.5:.0f}x{found.least / found.aspect**0.5:.0f} px, "
+        f"boxes are {stats.aspect:.2f} times as wide as high, are found from "
+        f"{stats.least * stats.aspect**0.5:.0f}x{stats.least / stats.aspect**0.5:.0f} px, "
         f"and are {'also' if mirror else 'not'} learned mirrored"
     ]
     windows = 0
     for scene in corpus.scenes:
         windows += sum(
-            map(len, anchors(skeleton, scene.width // corpus.spare, scene.height // corpus.spare))
+            map(
+                len,
+                anchors(
+                    skeleton,
+                    scene.width // corpus.oversampling,
+                    scene.height // corpus.oversampling,
+                ),
+            )
         )
         if windows >= _FEW_WINDOWS:
             break
@@ -46,14 +55,14 @@ def _data_notes(corpus: Corpus, found: Survey, skeleton: Model, mirror: bool) ->
     return tuple(notes)
 
 
-def _split_notes(sides: Sides) -> tuple[str, ...]:
+def _split_notes(holdout: Holdout) -> tuple[str, ...]:
     notes = []
-    if unused := int(np.sum(~sides.learned & ~sides.held)):
+    if unused := int(np.sum(~holdout.learned & ~holdout.held)):
         notes.append(
             f"{unused:,} of the validation split's photos are left out, "
             "since they are near-duplicates of photos that are learned from"
         )
-    if sides.leaks > 0.1 * sides.held.sum():
+    if holdout.leaks > 0.1 * holdout.held.sum():
         notes.append(
             "the photos are so alike that those held out could not be kept apart from the rest, "
             "so validation will be too kind; check with `cascadec eval` on another recording"
@@ -61,11 +70,11 @@ def _split_notes(sides: Sides) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _frame_notes(found: Survey, recipe: Recipe) -> tuple[str, ...]:
-    if found.too_small < 0.1:
+def _frame_notes(stats: BoxStatistics, recipe: Recipe) -> tuple[str, ...]:
+    if stats.too_small < 0.1:
         return ()
     return (
-        f"{found.too_small:.0%} of the objects are under the least size when their photos are "
+        f"{stats.too_small:.0%} of the objects are under the least size when their photos are "
         f"fitted to a --frame of {recipe.frame[0]}x{recipe.frame[1]}, and will be missed there",
     )
 
@@ -73,23 +82,23 @@ def _frame_notes(found: Survey, recipe: Recipe) -> tuple[str, ...]:
 def result_note(
     model: Model, validation: Validation, corpus: Corpus, frame: tuple[int, int]
 ) -> str:
-    found: dict[str, list[bool]] = {}
+    kept_by_kind: dict[str, list[bool]] = {}
     for outcome in validation.curve.outcomes:
         kept = outcome.score is not None and outcome.score >= model.threshold
-        found.setdefault(validation.trials[outcome.image].kind, []).append(kept)
-    held, bare = corpus.objects["held"], corpus.objects["bare"]
+        kept_by_kind.setdefault(validation.images[outcome.image].kind, []).append(kept)
+    held, cropped = corpus.objects["held"], corpus.objects["cropped"]
     which = "held-out" if held.any() else "training"
-    in_photos, crops = (int(np.sum(some & (held | ~held.any()))) for some in (~bare, bare))
+    in_photos, crops = (int(np.sum(some & (held | ~held.any()))) for some in (~cropped, cropped))
     parts = []
-    if photo := found.get("photo"):
+    if photo := kept_by_kind.get("photo"):
         some = f"{len(photo):,} of " if len(photo) < in_photos else ""
         noun = "object" + "s" * (in_photos != 1)
         parts.append(f"{np.mean(photo):.1%} of {some}the {in_photos:,} {which} {noun}")
-    if fitted := found.get("fitted"):
+    if fitted := kept_by_kind.get("fitted"):
         parts.append(f"{np.mean(fitted):.1%} with the large photos fitted to {frame[0]}x{frame[1]}")
-    if staged := found.get("staged"):
+    if synthetic := kept_by_kind.get("synthetic"):
         noun = ("crop" if photo else "object") + "s" * (crops != 1)
-        parts.append(f"{np.mean(staged):.1%} of altered copies of the {crops:,} {which} {noun}")
+        parts.append(f"{np.mean(synthetic):.1%} of altered copies of the {crops:,} {which} {noun}")
     false = validation.curve.at_threshold(model.threshold)[1]
     return (
         f"at the default threshold of {model.threshold}, validation finds "

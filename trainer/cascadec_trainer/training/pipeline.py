@@ -42,7 +42,7 @@ def open_setup(
     with opening as training_set:
         setup = choose_setup(training_set, recipe)
         for note in opening_notes(setup):
-            setup.place.progress.say(note)
+            setup.context.progress.say(note)
         yield setup
 
 

@@ -30,7 +30,7 @@ class Resources:
 
 
 @dataclass(frozen=True)
-class Need:
+class MemoryNeed:
     """The memory of the largest piece of work, and how to ask for less."""
 
     size: int
@@ -43,11 +43,13 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Workplace:
+class Context:
+    """What a run works with, from its start to its end."""
+
     store: PictureStore
     workers: Workers
     progress: Progress
-    need: Need
+    need: MemoryNeed
     checkpoints: Path | None
 
     def make_room(self) -> None:
@@ -63,7 +65,7 @@ class Workplace:
 
 
 @contextmanager
-def open_workplace(resources: Resources, need: Need, records: int) -> Iterator[Workplace]:
+def open_context(resources: Resources, need: MemoryNeed, records: int) -> Iterator[Context]:
     """Refuses at once a cap that cannot hold. Under one that can, it may start fewer threads.
 
     `records` counts the objects and the backgrounds.
@@ -76,6 +78,6 @@ def open_workplace(resources: Resources, need: Need, records: int) -> Iterator[W
         threads = min(threads, 1 + (memory.cap - least) // 2 // need.thread_bytes)
     memory.measure(_DECODING_BYTES)
     with open_store() as store, start_workers(threads, resources.cluster, memory) as workers:
-        yield Workplace(
+        yield Context(
             store, workers, Progress(resources.show_progress), need, resources.checkpoints
         )

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from cascadec_core.model.reach import check_frame
-from cascadec_trainer.learning.learner import Learner, Workshop
+from cascadec_trainer.learning.learner import FeatureSpace, Learner
 from cascadec_trainer.options.recipe import Recipe, Scan
 from cascadec_trainer.sampling.sampler import Sampler
 from cascadec_trainer.training import defaults, methods
 from cascadec_trainer.training.checkpoint import Checkpoint
 from cascadec_trainer.training.nodes import Schedule
-from cascadec_trainer.training.resources import Workplace
-from cascadec_trainer.training.skeleton import frame_model, raised
+from cascadec_trainer.training.resources import Context
+from cascadec_trainer.training.skeleton import make_skeleton, raised
 from cascadec_trainer.training.training_set import TrainingSet
 
 
@@ -22,37 +22,37 @@ class Setup:
     recipe: Recipe
     scan: Scan
     sampler: Sampler  # supplies positives and mined negatives
-    shop: Workshop
+    space: FeatureSpace
     learner: Learner  # makes a node from samples
     schedule: Schedule
     nodes: int  # from the root to a leaf
     pilot_nodes: int
     checkpoint: Checkpoint
-    place: Workplace
+    context: Context
 
 
 def choose_setup(data: TrainingSet, recipe: Recipe) -> Setup:
     """`recipe` differs from the one that read the data at most in how to scan and to learn."""
-    corpus, found, place = data.corpus, data.found, data.place
-    scan = defaults.choose_scan(recipe, found)
-    family = methods.choose_family(recipe, scan, found.aspect, corpus.bare)
-    sizes = (size / 2**data.octaves_skipped for size in (found.least, found.most))
-    skeleton = frame_model(scan, family, found.aspect, *sizes)
+    corpus, stats, context = data.corpus, data.stats, data.context
+    scan = defaults.choose_scan(recipe, stats)
+    family = methods.choose_family(recipe, scan, stats.aspect, corpus.cropped)
+    sizes = (size / 2**data.octaves_skipped for size in (stats.least, stats.most))
+    skeleton = make_skeleton(scan, family, stats.aspect, *sizes)
     skeleton = replace(skeleton, grouping=defaults.choose_grouping(recipe))
     check_frame(raised(skeleton, data.octaves_skipped), recipe.frame)
     pixels = sum(scene.area for scene in corpus.scenes)
-    effort = defaults.choose_effort(recipe, len(corpus.objects), pixels)
-    rules = defaults.choose_augmentation(recipe, found, data.appearance.any_turn)
+    capacity = defaults.choose_capacity(recipe, len(corpus.objects), pixels)
+    augmentation = defaults.choose_augmentation(recipe, stats, data.appearance.any_turn)
     return Setup(
         data,
         recipe,
         scan,
-        Sampler(skeleton, corpus, rules, data.appearance.mirror, place.workers),
-        Workshop(skeleton, family.pools, place.workers),
-        methods.choose_learner(recipe, effort),
-        methods.make_schedule(recipe, effort, family),
-        effort.nodes,
-        effort.pilot_nodes,
-        Checkpoint.of(place.checkpoints, corpus, recipe, found, data.emphasis.tobytes()),
-        place,
+        Sampler(skeleton, corpus, augmentation, data.appearance.mirror, context.workers),
+        FeatureSpace(skeleton, family.pools, context.workers),
+        methods.choose_learner(recipe, capacity),
+        methods.make_schedule(recipe, capacity, family),
+        capacity.nodes,
+        capacity.pilot_nodes,
+        Checkpoint.of(context.checkpoints, corpus, recipe, stats, data.emphasis.tobytes()),
+        context,
     )

@@ -24,7 +24,7 @@ def first_octave(scan: Scan, least: float) -> int:
     return max(0, math.floor(math.log2(1.02 * least / scan.resolution)))
 
 
-def frame_model(scan: Scan, family: Family, aspect: float, least: float, most: float) -> Model:
+def make_skeleton(scan: Scan, family: Family, aspect: float, least: float, most: float) -> Model:
     """A model with no chains yet, whose sweeps find objects from `least` to `most` pixels."""
     sides = [scan.resolution * 2 ** (rung / scan.rungs) for rung in range(scan.rungs + 1)]
     # On an integral image, boxes have exact areas when a unit is whole 16ths of a pixel.

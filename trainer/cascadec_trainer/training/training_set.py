@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.options.recipe import Recipe
-from cascadec_trainer.sampling.corpus import Corpus, Intake, load_corpus
-from cascadec_trainer.sampling.holdout import Sides, choose_sides
+from cascadec_trainer.sampling.corpus import Corpus, LoadOptions, load_corpus
+from cascadec_trainer.sampling.holdout import Holdout, hold_out
 from cascadec_trainer.training import defaults, methods
 from cascadec_trainer.training.appearance import Appearance, judge_appearance
-from cascadec_trainer.training.resources import Resources, Workplace, open_workplace
+from cascadec_trainer.training.resources import Context, Resources, open_context
 from cascadec_trainer.training.skeleton import first_octave
 from cascadec_trainer.training.views import View, item_weights, split_views
 
@@ -22,14 +22,14 @@ from cascadec_trainer.training.views import View, item_weights, split_views
 @dataclass(frozen=True)
 class TrainingSet:
     corpus: Corpus
-    found: defaults.Survey
-    sides: Sides  # of the labelled photos
+    stats: defaults.BoxStatistics
+    holdout: Holdout  # of the labelled photos
     emphasis: NDArray[np.float64]  # of each labelled photo
     appearance: Appearance
     labels: tuple[str, ...]  # as the model will name them
     views: list[View]
     octaves_skipped: int  # scenes are shrunk by this many, since no object is that small
-    place: Workplace  # in which the corpus can be read
+    context: Context  # in which the corpus can be read
 
 
 @contextmanager
@@ -38,40 +38,44 @@ def open_training_set(
 ) -> Iterator[TrainingSet]:
     """Annotations take far more memory than the corpus, so it keeps none once that is read."""
     data, backgrounds = defaults.without_test(data), list(map(defaults.without_test, backgrounds))
-    found = defaults.survey(data, recipe)
-    labels = tuple(label or next(iter(recipe.labels), "object") for label in found.labels)
+    stats = defaults.box_statistics(data, recipe)
+    labels = tuple(label or next(iter(recipe.labels), "object") for label in stats.labels)
     if len(set(labels)) < len(labels):
         raise CascadecError("some boxes have no label, and some have 'object'; pick with --label")
-    scan = defaults.choose_scan(recipe, found)
-    skipped = first_octave(scan, found.least)
+    scan = defaults.choose_scan(recipe, stats)
+    skipped = first_octave(scan, stats.least)
     emphasis = item_weights(data.items, recipe)
-    need = methods.chain_need(recipe, scan, found, afar=resources.cluster is not None)
-    records = found.count + sum(len(each.items) for each in backgrounds)
-    with open_workplace(resources, need, records) as place:
-        frame = recipe.frame if found.too_small < 0.5 else None
-        intake = Intake(found.labels, 3.5 * scan.resolution, 1 << skipped, frame)
-        corpus, sides = _read([data, *backgrounds], intake, found, recipe, place)
+    need = methods.chain_need(recipe, scan, stats, on_cluster=resources.cluster is not None)
+    records = stats.count + sum(len(each.items) for each in backgrounds)
+    with open_context(resources, need, records) as context:
+        frame = recipe.frame if stats.too_small < 0.5 else None
+        options = LoadOptions(stats.labels, 3.5 * scan.resolution, 1 << skipped, frame)
+        corpus, holdout = _read([data, *backgrounds], options, stats, recipe, context)
         del data, backgrounds
         _check_corpus(corpus)
-        place.make_room()
-        appearance = judge_appearance(corpus, found.aspect, recipe.mirror)
-        views = split_views(corpus, found, recipe, appearance.mirror, emphasis)
-        yield TrainingSet(corpus, found, sides, emphasis, appearance, labels, views, skipped, place)
+        context.make_room()
+        appearance = judge_appearance(corpus, stats.aspect, recipe.mirror)
+        views = split_views(corpus, stats, recipe, appearance.mirror, emphasis)
+        yield TrainingSet(
+            corpus, stats, holdout, emphasis, appearance, labels, views, skipped, context
+        )
 
 
 def _read(
     datasets: Sequence[Dataset],
-    intake: Intake,
-    found: defaults.Survey,
+    options: LoadOptions,
+    stats: defaults.BoxStatistics,
     recipe: Recipe,
-    place: Workplace,
-) -> tuple[Corpus, Sides]:
+    context: Context,
+) -> tuple[Corpus, Holdout]:
     """The corpus, and the sides of the labelled photos."""
     labelled, *others = parts = [each.items for each in datasets]
-    corpus, signatures = load_corpus(parts, intake, place.store, place.workers, place.progress)
-    share = defaults.default_held_out(found) if recipe.held_out is None else recipe.held_out
+    corpus, signatures = load_corpus(
+        parts, options, context.store, context.workers, context.progress
+    )
+    share = defaults.default_held_out(stats) if recipe.held_out is None else recipe.held_out
     ours, theirs = (
-        choose_sides(items, some, share, recipe.held_out is None, recipe.seed)
+        hold_out(items, some, share, recipe.held_out is None, recipe.seed)
         for items, some in (
             (labelled, signatures[: len(labelled)]),
             ([item for each in others for item in each], signatures[len(labelled) :]),

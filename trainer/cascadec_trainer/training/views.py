@@ -13,7 +13,7 @@ from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.sampler import Selection
 from cascadec_trainer.training.appearance import kinds, thumbnails
-from cascadec_trainer.training.defaults import Survey
+from cascadec_trainer.training.defaults import BoxStatistics
 
 _BAND = 15  # degrees of yaw that are balanced as one
 
@@ -27,12 +27,16 @@ class View:
 
 
 def split_views(
-    corpus: Corpus, found: Survey, recipe: Recipe, mirror: bool, emphasis: NDArray[np.float64]
+    corpus: Corpus,
+    stats: BoxStatistics,
+    recipe: Recipe,
+    mirror: bool,
+    emphasis: NDArray[np.float64],
 ) -> list[View]:
     """`emphasis` is a weight for each labelled image."""
-    count, aspect = recipe.views, found.aspect
+    count, aspect = recipe.views, stats.aspect
     views: list[View] = []
-    for label, name in enumerate(found.labels):
+    for label, name in enumerate(stats.labels):
         objects = np.flatnonzero(corpus.objects["label"] == label)
         sources = np.concatenate([2 * objects, 2 * objects + 1]) if mirror else 2 * objects
         yaw = corpus.objects["yaw"][sources >> 1] * np.where(sources & 1, -1, 1)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from cascadec_trainer.learning.learner import Workshop
+from cascadec_trainer.learning.learner import FeatureSpace
 from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.pose.examples import Examples, Prepare
 from cascadec_trainer.training.checkpoint import Checkpoint
@@ -12,8 +12,8 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Course:
-    shop: Workshop
+class PoseTask:
+    space: FeatureSpace
     prepare: Prepare
     examples: Examples  # as `prepare` leaves them
     seed: int
