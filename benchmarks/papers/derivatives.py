@@ -12,12 +12,13 @@ from PIL import Image
 
 from cascadec_core.images import Grey
 from cascadec_core.model.file import load_model
-from cascadec_core.model.turning import with_rolls
 from cascadec_core.steps import Node
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.learning.adaboost import boosted_stumps
 from cascadec_trainer.learning.stumps import prepare
-from cascadec_trainer.options.recipe import Recipe, Stages
+from cascadec_trainer.model.steering import with_rolls
+from cascadec_trainer.options.learners import Stages
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.samples import outputs
 from cascadec_trainer.training.branching import train_trees
 

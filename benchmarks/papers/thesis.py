@@ -14,7 +14,9 @@ from cascadec_core.model.truncation import node_depths, truncate
 from cascadec_core.steps import Node
 from cascadec_trainer.learning.learner import Learner, Stage
 from cascadec_trainer.learning.stumps import StumpCascade
-from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Stages
+from cascadec_trainer.options.augmentation import Augmentation
+from cascadec_trainer.options.learners import Boosting, Stages
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.samples import Samples, outputs
 from cascadec_trainer.training.branching import train_trees
 from cascadec_trainer.training.calibration import calibrate

@@ -11,8 +11,8 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.model import truncation
 from cascadec_core.model.file import save_model
 from cascadec_core.model.parts import Model
-from cascadec_core.model.turning import with_rolls
 from cascadec_core.model.validation import validate
+from cascadec_trainer.model.steering import with_rolls
 
 
 def import_opencv(

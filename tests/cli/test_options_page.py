@@ -45,7 +45,7 @@ def test_a_field_without_its_text_stops_the_page(annotation, complaint):
 def test_just_the_keys_that_training_chooses_say_how(kind):
     tables = []
     for learner, count in product(("boost", "direct"), (1, 500)):
-        recipe, found = Recipe(learner=learner), defaults.Survey(("",), count, 1, 30, 99, 0)
+        recipe, found = Recipe(learner=learner), defaults.BoxStatistics(("",), count, 1, 30, 99, 0)
         chosen = {
             Scan: defaults.choose_scan(recipe, found),
             Augmentation: defaults.choose_augmentation(recipe, found, False),

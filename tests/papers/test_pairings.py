@@ -8,14 +8,17 @@ from cascadec_codegen.verification.verifying import verify
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import to_bytes
 from cascadec_core.model.truncation import node_depths, truncate
-from cascadec_core.model.turning import with_rolls
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.scan import anchors
 from cascadec_core.reference.search import Search
 from cascadec_core.steps import Move, Steer, Variance
 from cascadec_core.steps.state import centres_of, joined_states
-from cascadec_trainer.options.recipe import Augmentation, Boosting, Recipe, Scan, Stages
+from cascadec_trainer.model.steering import with_rolls
+from cascadec_trainer.options.augmentation import Augmentation
+from cascadec_trainer.options.learners import Boosting, Stages
+from cascadec_trainer.options.recipe import Recipe
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.sampling.negatives import clear_of, window_boxes
 from cascadec_trainer.training.pipeline import train
 from cascadec_trainer.training.resources import Resources

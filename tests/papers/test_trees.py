@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import Branch, Grouping, Model
-from cascadec_core.model.turning import with_rolls
 from cascadec_core.model.window import Plane, Pyramid, Sweep, Window
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.grouping import group
@@ -17,6 +16,7 @@ from cascadec_core.reference.search import EVERYTHING, Search
 from cascadec_core.steps import Move, Node, Steer, Tree
 from cascadec_trainer.features.haar import integral_pyramid
 from cascadec_trainer.learning.merging import merge, similarity
+from cascadec_trainer.model.steering import with_rolls
 
 LENGTH = 10
 

@@ -8,7 +8,8 @@ from scipy import ndimage
 from cascadec_core.reference.detector import Reference
 from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.evaluation import Found, evaluate
-from cascadec_trainer.options.recipe import Boosting, Recipe
+from cascadec_trainer.options.learners import Boosting
+from cascadec_trainer.options.recipe import Recipe
 
 QUICK = Recipe(
     nodes=14,

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import to_bytes
 from cascadec_trainer.learning.boosting import SoftCascade
-from cascadec_trainer.options.recipe import Scan
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.training.chains import train_chain
 from cascadec_trainer.training.checkpoint import discard_checkpoints
 from cascadec_trainer.training.nodes import PartialCascade

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Dataset, Item
-from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.parallel.memory import Memory
 from cascadec_trainer.parallel.workers import start_workers
 from cascadec_trainer.sampling import mining_sheets

@@ -16,8 +16,8 @@ from cascadec_core.reference.scan import exits
 from cascadec_core.steps import Contrast, Move
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States, joined_states
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.pose import PoseRecipe
-from cascadec_trainer.options.recipe import Augmentation
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.pose.angles import Angles, flipped, turned
 from cascadec_trainer.sampling import positives

@@ -12,7 +12,7 @@ from cascadec_core.steps import Contrast
 from cascadec_trainer.features.family import Candidates
 from cascadec_trainer.features.pairs import pair_family, pair_pool
 from cascadec_trainer.options.pose import PoseRecipe
-from cascadec_trainer.options.recipe import Scan
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.training.skeleton import box_subunits, make_skeleton
 
 _ENOUGH_CELLS = 48  # on a plane of the detector, for pose to share them

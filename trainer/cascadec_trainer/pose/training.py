@@ -14,8 +14,9 @@ from cascadec_core.model.validation import MAX_ANGLE, validate
 from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.learning.learner import FeatureSpace
 from cascadec_trainer.learning.regression import Regression, learn_move
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.pose import PoseRecipe
-from cascadec_trainer.options.recipe import Augmentation, Recipe, merged
+from cascadec_trainer.options.recipe import Recipe, merged
 from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.pose.angles import box_angles

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.sampling.warping import REFLECT, REPEAT, SHOW_THROUGH, WARP
 
 Floats = NDArray[np.float64]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.images import Grey
 from cascadec_core.model.window import Window
-from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.sampling.augmentation import (
     lit_warps,
     object_warps,

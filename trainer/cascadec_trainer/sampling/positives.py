@@ -14,7 +14,7 @@ from cascadec_core.reference.program import Program
 from cascadec_core.reference.scan import start_windows, survivors
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States, centres_of
-from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.sampling.augmentation import object_warps
 from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
 from cascadec_trainer.sampling.samples import Samples, read_samples

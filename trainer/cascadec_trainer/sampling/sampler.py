@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cascadec_core.model.parts import Branch, Model
 from cascadec_core.reference.program import Program, flatten
 from cascadec_core.steps import Step
-from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling import positives
 from cascadec_trainer.sampling.corpus import UNKNOWN_LABEL, Corpus

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_trainer.options.recipe import Augmentation
+from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.sampling.augmentation import object_warps
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.warping import REPEAT, Sheet, paint

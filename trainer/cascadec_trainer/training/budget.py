@@ -14,7 +14,8 @@ from cascadec_core.images import Grey
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import depth_of, truncate
 from cascadec_core.steps import Node
-from cascadec_trainer.options.recipe import Recipe, Scan
+from cascadec_trainer.options.recipe import Recipe
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
 from cascadec_trainer.sampling.warping import paint
 from cascadec_trainer.training.calibration import Trained, calibrate

@@ -14,7 +14,9 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.images import read_header
 from cascadec_core.model.parts import Grouping
 from cascadec_trainer.datasets import Box, Dataset, Item
-from cascadec_trainer.options.recipe import Augmentation, Recipe, Scan, given_keys, merged
+from cascadec_trainer.options.augmentation import Augmentation
+from cascadec_trainer.options.recipe import Recipe, given_keys, merged
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.sampling.corpus import fitting_scale, is_crop
 
 Sizes = NDArray[np.float64]

@@ -15,7 +15,8 @@ from cascadec_trainer.learning.boosting import FIRST_TRIES, SoftCascade
 from cascadec_trainer.learning.learner import Learner
 from cascadec_trainer.learning.stumps import BATCH, CACHE_BYTES, StumpCascade
 from cascadec_trainer.learning.trees import CANDIDATE_TREES
-from cascadec_trainer.options.recipe import Recipe, Scan
+from cascadec_trainer.options.recipe import Recipe
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.sampling.samples import cell_type
 from cascadec_trainer.training.defaults import BoxStatistics, Capacity, choose_capacity
 from cascadec_trainer.training.nodes import Schedule

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from cascadec_core.model.reach import check_frame
 from cascadec_trainer.learning.learner import FeatureSpace, Learner
-from cascadec_trainer.options.recipe import Recipe, Scan
+from cascadec_trainer.options.recipe import Recipe
+from cascadec_trainer.options.scan import Scan
 from cascadec_trainer.sampling.sampler import Sampler
 from cascadec_trainer.training import defaults, methods
 from cascadec_trainer.training.checkpoint import Checkpoint

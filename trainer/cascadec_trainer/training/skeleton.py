@@ -9,7 +9,7 @@ from cascadec_core.model.geometry import MAX_OCTAVES
 from cascadec_core.model.parts import Model
 from cascadec_core.model.window import SUBUNITS, UNIT_SIZE, Sweep, Window
 from cascadec_trainer.features.family import Family
-from cascadec_trainer.options.recipe import Scan
+from cascadec_trainer.options.scan import Scan
 
 WINDOW_SIDE = 24  # units in the side of the square with the box's area, as in both papers
 

@@ -1,0 +1,1 @@
+"""Getting more from a trained model, with no further training."""
