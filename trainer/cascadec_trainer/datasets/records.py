@@ -23,6 +23,7 @@ class Box:
     yaw: float | None = None  # degrees
     pitch: float | None = None
     roll: float | None = None
+    landmarks: tuple[tuple[str, float, float], ...] = ()  # name, x, y of each labelled point
 
 
 @dataclass(frozen=True, slots=True)
