@@ -1,4 +1,4 @@
-"""Generating the C, proving it equal to the reference, and measuring it."""
+"""Generating the C, checking it against the reference bit for bit, and measuring it."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from cascadec.detection.inputs import Picture, make_search
 from cascadec.outputs.checks import check_folder, optional_path
 from cascadec.text.quantities import Amount, Pair, byte_count, pair
 from cascadec_codegen import exporting
-from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
+from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
 from cascadec_core.image_files import find_images
 from cascadec_core.images import Grey, as_grey
 from cascadec_core.model.reach import check_frame, check_sizes
 
 if TYPE_CHECKING:
-    from cascadec_codegen.benchmarking import Bench
+    from cascadec_codegen.verification.benchmarking import Bench
     from cascadec_codegen.verification.verifying import Verified
 
 Pictures = Picture | Iterable[Picture]
@@ -40,13 +40,15 @@ def export(
 ) -> exporting.Export:
     """Writes the model as a folder of C. If `dropped_nodes` is not 0, its detections changed.
 
-    With no `target` it suits any 32-bit board. Only an earlier export's files are replaced,
-    unless `force` is set.
+    With no `target` it suits any 32-bit board. A target leaves out other processors' vector code.
+    Only an earlier export's files are replaced, unless `force` is set.
     """
     size = pair(frame, "a frame")
     flash, ram = byte_count(flash_budget, "a flash budget"), byte_count(ram_budget, "a RAM budget")
     check_folder(Path(output))
-    parsed, choices = opened(model).model, (target, size, prefix, flash, ram, force)
+    detector = opened(model)
+    name = Path(detector.name).name  # the same export, wherever the file lies
+    parsed, choices = detector.model, (target, size, prefix, flash, ram, force, name)
     check_frame(parsed, size)
     if project is None:
         return exporting.export(parsed, Path(output), *choices)
@@ -88,7 +90,7 @@ def bench(
     search = make_search(threshold, region, min_size, max_size)
     parsed, found = opened(model).model, sources(images)
     check_sizes(parsed, search.min_size, search.max_size)
-    from cascadec_codegen import benchmarking
+    from cascadec_codegen.verification import benchmarking
 
     return benchmarking.bench(parsed, found, target, search, profile)
 

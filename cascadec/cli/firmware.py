@@ -61,7 +61,7 @@ def export(**options: Any) -> None:
 @click.option("--folder", metavar="DIR", help="Check this export, and not a fresh one.")
 @click.option("--prefix", help="Which export, if the folder holds several.")
 def verify(**options: Any) -> None:
-    """Prove that the compiled C equals the Python reference."""
+    """Check the compiled C against the Python reference, bit for bit."""
     shared.say(verdict(cascadec.verify(**options)))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from cascadec_codegen.requests import saturated, with_packed_rows
+from cascadec_codegen.engine.requests import saturated, with_packed_rows
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import as_grey, read_grey
 from cascadec_core.limits import MAX_PIXELS, MAX_SIDE

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cascadec_codegen.rendering import DEFAULT_FRAME
+from cascadec_codegen.templates.rendering import DEFAULT_FRAME
 from cascadec_codegen.verification.cases import blotches
 from cascadec_core.images import Grey
 from cascadec_core.model.file import to_bytes

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cascadec_codegen import benchmarking, exporting
+from cascadec_codegen import exporting
 from cascadec_codegen.targets import (
     DEFAULT_BOARD,
     find_compiler,
@@ -10,6 +10,7 @@ from cascadec_codegen.targets import (
     find_target,
     is_available,
 )
+from cascadec_codegen.verification import benchmarking
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import Grey
 from cascadec_core.model.parts import Model

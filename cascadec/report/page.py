@@ -12,7 +12,7 @@ from cascadec.inspection.outline import HEADINGS, outline
 from cascadec.report import crops, curve
 from cascadec.text.quantities import kibibytes
 from cascadec.text.terminal import counted
-from cascadec_codegen.benchmarking import Bench
+from cascadec_codegen.verification.benchmarking import Bench
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import write_atomically
 from cascadec_core.images import Grey

@@ -1,6 +1,8 @@
 """Builds camera_loop.c round a model, and plays pictures to it as a camera's rows, under QEMU."""
 
+from io import BytesIO
 from pathlib import Path
+from struct import Struct
 from tempfile import TemporaryDirectory
 
 import click
@@ -13,9 +15,10 @@ from cascadec_codegen.targets import TARGETS, build_firmware, run_firmware
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import read_rgb
 from cascadec_core.model.file import load_model
-from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.boxes import RECORD, detections_of
 
 FRAME = (320, 240)
+SUMMARY, BOX = Struct("<3I"), RECORD.newbyteorder("<")  # what the loop sends for a frame
 BOARDS = [name for name, t in TARGETS.items() if t.board and t.ram_bytes >= 1 << 20]
 
 
@@ -33,14 +36,13 @@ def play(pictures: list[Path], name: str, target: str) -> None:
         footprint = export(model, folder, target, FRAME).footprint
         sources = [Path(__file__).with_name("camera_loop.c"), folder / "detector.c"]
         firmware = build_firmware(TARGETS[target], sources, [folder], {}, folder)
-        words = iter(np.frombuffer(run_firmware(TARGETS[target], firmware, camera), "<i4").tolist())
+        serial = BytesIO(run_firmware(TARGETS[target], firmware, camera))
     assert footprint is not None
     print(f"{target}: the detector takes {footprint.ram_bytes:,} bytes of RAM")
     for picture in pictures:
-        count, instructions, wait = next(words), next(words), next(words)
+        count, instructions, wait = SUMMARY.unpack(serial.read(SUMMARY.size))
         print(f"{picture.name}: {instructions:,} instructions, at most {wait:,} between feeds")
-        for _ in range(count):
-            box = Detection(*(next(words) for _ in Detection._fields))
+        for box in detections_of(np.frombuffer(serial.read(count * BOX.itemsize), BOX)):
             print(f"  x={box.x} y={box.y} width={box.width} height={box.height} score={box.score}")
 
 

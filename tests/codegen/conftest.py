@@ -20,5 +20,5 @@ def reference():
 def exported(tmp_path_factory):
     """The folder of an export with the prefix `cc`. Tests copy it before changing it."""
     folder = tmp_path_factory.mktemp("export")
-    export(stock_like(), folder, "portable", prefix="cc")
+    export(stock_like(), folder, prefix="cc")
     return folder

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from cascadec_codegen.host import tuned_target
-from cascadec_codegen.rendering import render
-from cascadec_codegen.scratch import scratch
 from cascadec_codegen.targets import build_object, find_target, section_sizes, undefined_symbols
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.targets.scratch import scratch
+from cascadec_codegen.templates.rendering import render
 from cascadec_core.errors import CascadecError
 from support.models import stock_like, stump
 from support.programs import needs, run

@@ -87,7 +87,7 @@ def test_it_works_where_the_cache_is_full(engines, monkeypatch):
     def full(path, data):
         raise CascadecError("No space left on device")
 
-    monkeypatch.setattr("cascadec_codegen.cache.write_atomically", full)
+    monkeypatch.setattr("cascadec_codegen.engine.cache.write_atomically", full)
     assert Engine.from_model(stump(0)).labels == ("object",)
     assert not list(engines.iterdir())
 

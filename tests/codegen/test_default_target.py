@@ -8,8 +8,9 @@ from numpy._core._multiarray_umath import __cpu_features__
 import cascadec
 from cascadec.inspection.device import Device
 from cascadec_codegen.exporting import fit
-from cascadec_codegen.rendering import render
+from cascadec_codegen.plan.unrolling import default_unroll
 from cascadec_codegen.targets import TARGETS
+from cascadec_codegen.templates.rendering import Origin, render
 from cascadec_core.errors import CascadecError
 from support.commands import refuse, succeed
 from support.models import stock_like, stump
@@ -30,9 +31,9 @@ def hide(monkeypatch):
     )
 
 
-def test_all_32_bit_boards_get_the_same_c(tiny):
-    one, *others = (render(tiny, target=TARGETS[n]) for n in ("cortex-m0", "cortex-m55", "rv32imc"))
-    assert others == [one, one] and one == render(tiny, target=TARGETS["cortex-m4"])
+def test_all_32_bit_boards_unroll_the_same_trees(tiny):
+    boards = ("cortex-m0", "cortex-m4", "cortex-m55", "rv32imc")
+    assert {default_unroll(tiny, TARGETS[name]) for name in boards} == {default_unroll(tiny, None)}
 
 
 def test_every_pc_writes_the_same_small_project(tiny, tmp_path, monkeypatch, hide):
@@ -42,9 +43,9 @@ def test_every_pc_writes_the_same_small_project(tiny, tmp_path, monkeypatch, hid
         files = (tmp_path / name).rglob("*.[a-z]*")
         return made, {path.name: path.read_bytes() for path in files}
 
-    board = TARGETS[needs("cortex-m4")]
+    needs("cortex-m4")
     made, files = exported("equipped", True)
-    front = render(tiny, (32, 32), target=board)["detector_front.h"]
+    front = render(tiny, (32, 32), origin=Origin("face-tiny"))["detector_front.h"]
     assert files["detector_front.h"].decode() == front
     assert made.target == "cortex-m4" and made.footprint.flash_bytes < 50 << 10
     hide("")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cascadec_codegen.engine import Engine
-from cascadec_codegen.requests import Flags
+from cascadec_codegen.engine.requests import Flags
 from cascadec_core.errors import CascadecError
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.formats import Format, to_grey

@@ -19,7 +19,7 @@ from cascadec_core.model.validation import validate
 from cascadec_core.model.window import Sweep, Window
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.search import EVERYTHING, Search
-from cascadec_core.steps import Contrast, Move, Node, Steer, Variance
+from cascadec_core.steps import KINDS, Node
 from support.models import picture, stock_like, stump
 from support.programs import needs
 from support.random_models import random_model
@@ -73,7 +73,7 @@ def test_tables_that_nothing_reads_draw_no_warning():
 def test_the_quick_share_of_random_models_has_every_kind_of_part():
     models = [random_model(seed) for seed in range(20)]
     steps = {type(s) for m in models for b in m.branches for s in m.chains[b.chain]}
-    assert steps == {Node, Move, Contrast, Variance, Steer}
+    assert steps == set(KINDS)
     assert {type(m.pose.estimator) for m in models if m.pose} == {PoseArray, PoseTrees}
     planes = {plane for model in models for plane in model.pyramid.planes}
     assert {plane.kind for plane in planes} == {"pixels", "sums", "squares"}
@@ -98,7 +98,7 @@ def test_a_real_m0_takes_frames_at_odd_addresses():
 
 @pytest.mark.parametrize("target", ["cortex-m0", "rv32imc", "cortex-m55", "host"])
 def test_long_tails_and_scores_past_16_bits(target):
-    """These take the patch of cells, several vectors of trees, and a vector's saturated score."""
+    """These take the cache of pixels, several vectors of trees, and a vector's saturated score."""
     model = stock_like(pose=False)
     (chain,) = model.chains
     tail = [Node(node.trees, -150) for node in chain[8:]] * 5

@@ -4,12 +4,12 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from cascadec_codegen.benchmarking import bench
 from cascadec_codegen.engine import Engine
 from cascadec_codegen.exporting import export, fit
-from cascadec_codegen.folder import write_folder
-from cascadec_codegen.rendering import render
+from cascadec_codegen.exporting.folder import write_folder
 from cascadec_codegen.targets import find_target
+from cascadec_codegen.templates.rendering import render
+from cascadec_codegen.verification.benchmarking import bench
 from cascadec_codegen.verification.probe import Job, Mode, build_probe, run_jobs
 from cascadec_codegen.verification.verifying import verify
 from cascadec_core.errors import CascadecError

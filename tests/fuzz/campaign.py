@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 import numpy as np
 
-from cascadec_codegen.folder import write_folder
-from cascadec_codegen.host import tuned_target
+from cascadec_codegen.exporting.folder import write_folder
 from cascadec_codegen.projects.exporting import self_test_files
-from cascadec_codegen.rendering import DEFAULT_FRAME, render
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.templates.rendering import DEFAULT_FRAME, render
 from cascadec_core.model.file import load_model
 from support.models import stock_like
 from support.random_models import random_model

@@ -25,7 +25,7 @@ def test_the_prefix_and_the_frame_reach_every_file(tmp_path, kind):
     assert made.files.items() <= contents(tmp_path).items()
     whole = "\n".join([*made.files, *made.files.values()])
     assert "#define SIGN_FRAME_WIDTH 33" in whole
-    assert [mark for mark in ("cc_", "CC_", "cc.h", "@PREFIX@") if mark in whole] == []
+    assert [mark for mark in ("cc_", "CC_", "cc.h", "{{ prefix") if mark in whole] == []
 
 
 def test_exporting_again_renews_the_detector_and_keeps_the_users_changes(tmp_path):

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from cascadec_codegen.projects.exporting import export_project
 from cascadec_codegen.projects.self_test import make_self_test
-from cascadec_codegen.rendering import render
 from cascadec_codegen.targets import build_object, find_target, undefined_symbols
+from cascadec_codegen.templates.rendering import render
 from cascadec_core.model.window import Window
 from cascadec_core.reference.detector import Reference
 from cascadec_core.steps import Node, Tree

@@ -72,7 +72,7 @@ static uint8_t *read_line(size_t width)
 {
     uint8_t *const line = take_line(width);
     board_read(line, width);
-    cc_seal_line(line, (int32_t)width);
+    cc_pad_line(line, (int32_t)width);
     return line;
 }
 

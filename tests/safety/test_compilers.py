@@ -3,9 +3,9 @@
 import pytest
 
 from cascadec_codegen.engine import Engine
-from cascadec_codegen.folder import write_folder
-from cascadec_codegen.host import tuned_target
-from cascadec_codegen.rendering import render
+from cascadec_codegen.exporting.folder import write_folder
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.templates.rendering import render
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
 from cascadec_core.reference.detector import Reference
 from support.models import picture, stock_like

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import cascadec
-from cascadec_codegen import cache, host
+from cascadec_codegen.engine import cache
 from cascadec_codegen.exporting import fit
-from cascadec_codegen.targets import TARGETS, find_compiler, tools
+from cascadec_codegen.targets import TARGETS, find_compiler, host, tools
 from cascadec_core.model.file import to_bytes
 from support.models import picture, stock_like, stump
 from support.programs import need, run
@@ -134,7 +134,7 @@ def python(tmp_path, monkeypatch):
 
 def test_kernels_and_plots_work_where_nothing_can_be_written(python, tmp_path):
     (tmp_path / "__pycache__").touch()
-    assert python(f"import cascadec.pictures.model\n{KERNEL}") == ["42", "0"]
+    assert python(f"import cascadec.inspection.diagram\n{KERNEL}") == ["42", "0"]
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])

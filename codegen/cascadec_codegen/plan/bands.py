@@ -21,7 +21,7 @@ class Band(NamedTuple):
     kind: int  # index into KINDS
 
 
-class View(NamedTuple):
+class PlaneRecord(NamedTuple):
     """A plane that the model reads. The fields are those of cc_plane."""
 
     up: int
@@ -37,8 +37,8 @@ class View(NamedTuple):
 class Layout:
     pitch: int
     bands: tuple[Band, ...]
-    views: tuple[View, ...]
-    view_of: dict[int, int]  # by index into Pyramid.planes
+    planes: tuple[PlaneRecord, ...]
+    plane_index: dict[int, int]  # into `planes`, by index into Pyramid.planes
     lags: tuple[int, ...]  # of each sweep
     pose_lag: int
     rings: int
@@ -81,13 +81,15 @@ def lay_out(model: Model, flow: Flow) -> Layout:
     read = {extent.plane for extent in extents} or {0}
     used = sorted(read, key=lambda plane: (band(plane), planes[plane].octave, plane))
     bands = tuple(dict.fromkeys(map(band, used)))
-    views = []
+    records = []
     for position, plane in enumerate(used):
         covered = [later for later in used[position:] if band(later) == band(plane)]
         pads = [_pads(planes[e.plane], e) for e in extents if e.plane in covered]
         widest = (max(side) for side in zip((0, 0, 0, 0), *pads, strict=True))
-        views.append(
-            View(planes[plane].octave, bands.index(band(plane)), planes[plane].bilinear, *widest)
+        records.append(
+            PlaneRecord(
+                planes[plane].octave, bands.index(band(plane)), planes[plane].bilinear, *widest
+            )
         )
 
     # A supplied box may lie in any octave.
@@ -96,8 +98,8 @@ def lay_out(model: Model, flow: Flow) -> Layout:
     return Layout(
         pitch=max(rows for _, rows in timings),
         bands=bands,
-        views=tuple(views),
-        view_of={plane: view for view, plane in enumerate(used)},
+        planes=tuple(records),
+        plane_index={plane: index for index, plane in enumerate(used)},
         lags=tuple(lag for lag, _ in timings[:-1]),
         pose_lag=timings[-1][0],
         rings=max(model.pyramid.passes, *(band.blurs + 1 for band in bands)),
@@ -132,15 +134,15 @@ class _Reader:
                 yield Extent(plane, low, high, travel, margin)
 
     def _reach(self, visit: Visit) -> list[tuple[int, tuple[int, int], tuple[int, int]]]:
-        span, reads = visit
+        bounds, reads = visit
         cells = np.array(sorted(reads.cells), np.int64)
         found = []
         for plane in np.unique(self.planes[cells]).tolist():
-            read = np.ix_(span.placements(self.window), cells[self.planes[cells] == plane])
+            read = np.ix_(bounds.placements(self.window), cells[self.planes[cells] == plane])
             low, high = self.low[read].min(axis=(0, 1)), self.high[read].max(axis=(0, 1))
             found.append((plane, tuple(low.tolist()), tuple(high.tolist())))
         for plane, *halves in reads.boxes:
-            x, y = (geometry.half_pixels(self.window.sizes[span.sizes[1]], h) for h in halves)
+            x, y = (geometry.half_pixels(self.window.sizes[bounds.sizes[1]], h) for h in halves)
             found.append((plane, (-x, -y), (x, y)))
         return found
 

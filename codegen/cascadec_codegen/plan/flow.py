@@ -11,7 +11,7 @@ from cascadec_core.steps import Chain, Node, Reads
 from cascadec_core.steps.base import Range
 
 
-class Span(NamedTuple):
+class StateBounds(NamedTuple):
     """Bounds on a window's state."""
 
     sizes: Range
@@ -28,7 +28,7 @@ class Span(NamedTuple):
         ]
 
 
-Visit = tuple[Span, Reads]
+Visit = tuple[StateBounds, Reads]
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,23 @@ def follow(model: Model) -> Flow:
 
     def pose_visits(sizes: Range, moved: bool) -> Iterator[Visit]:
         for mirror in mirrors:
-            yield from _run(window, Span(sizes, upright, mirror, moved), pose)[0]
+            yield from _run(window, StateBounds(sizes, upright, mirror, moved), pose)[0]
 
     def sweep_visits(size: int) -> Iterator[Visit]:
-        exits: list[Span] = []
+        exits: list[StateBounds] = []
         for index, branch in enumerate(model.branches):
-            span = exits[branch.parent] if branch.parent >= 0 else Span((size, size), upright)
-            rolls = _shifted(span.rolls, (branch.turn, branch.turn), len(window.rolls))
-            span = span._replace(rolls=rolls, mirror=span.mirror != branch.mirror)
-            if span.normed:
+            bounds = (
+                exits[branch.parent] if branch.parent >= 0 else StateBounds((size, size), upright)
+            )
+            rolls = _shifted(bounds.rolls, (branch.turn, branch.turn), len(window.rolls))
+            bounds = bounds._replace(rolls=rolls, mirror=bounds.mirror != branch.mirror)
+            if bounds.normed:
                 normed.add(branch.chain)
-            visits, span = _run(window, span, chains[branch.chain])
-            exits.append(span)
+            visits, bounds = _run(window, bounds, chains[branch.chain])
+            exits.append(bounds)
             yield from visits
             if index in leaves:
-                yield from pose_visits(span.sizes, span.moved)
+                yield from pose_visits(bounds.sizes, bounds.moved)
 
     sweeps = tuple(frozenset(sweep_visits(sweep.size)) for sweep in model.sweeps)
     supplied = frozenset(pose_visits((0, len(window.sizes) - 1), False))
@@ -104,17 +106,19 @@ def _shifted(values: Range, steps: Range, count: int) -> Range:
     return low, high
 
 
-def _run(window: Window, span: Span, all_reads: list[Reads]) -> tuple[list[Visit], Span]:
+def _run(
+    window: Window, bounds: StateBounds, all_reads: list[Reads]
+) -> tuple[list[Visit], StateBounds]:
     visits = []
     for reads in all_reads:
-        visits.append((span, reads))
+        visits.append((bounds, reads))
         low, high = reads.rolls
-        turns = (-high, -low) if span.mirror else (low, high)
-        span = Span(
-            _shifted(span.sizes, reads.sizes, len(window.sizes)),
-            _shifted(span.rolls, turns, len(window.rolls)),
-            span.mirror,
-            span.moved or reads.moves,
-            span.normed or reads.norms,
+        turns = (-high, -low) if bounds.mirror else (low, high)
+        bounds = StateBounds(
+            _shifted(bounds.sizes, reads.sizes, len(window.sizes)),
+            _shifted(bounds.rolls, turns, len(window.rolls)),
+            bounds.mirror,
+            bounds.moved or reads.moves,
+            bounds.normed or reads.norms,
         )
-    return visits, span
+    return visits, bounds

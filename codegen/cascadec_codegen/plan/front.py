@@ -23,32 +23,32 @@ class Leaf(NamedTuple):
     value: int
 
 
-class Fork(NamedTuple):
+class Split(NamedTuple):
     a: int  # cell
     b: int
     threshold: int
-    yes: "Leaf | Fork"
-    no: "Leaf | Fork"
-    doomed: bool  # every leaf below rejects the window, and no fork above is doomed
+    yes: "Leaf | Split"
+    no: "Leaf | Split"
+    always_rejects: bool  # every leaf below rejects the window; only the highest such split has it
 
 
 @dataclass(frozen=True)
 class FrontTree:
-    view: int
+    plane: int
     pairs: PairTree
-    pruned: Leaf | Fork
+    pruned: Leaf | Split
     normed: bool
     step: int
     least: int  # NO_EXIT if no window can leave here
 
     @property
     def reads(self) -> list[tuple[int, int]]:
-        return [(self.view, cell) for test in self.pairs.tests for cell in test[:2]]
+        return [(self.plane, cell) for test in self.pairs.tests for cell in test[:2]]
 
     @property
     def record(self) -> tuple[int, ...]:
         """The fields of cc_front_part, from `least` on."""
-        return self.least, self.pairs.depth + MAX_DEPTH * self.normed, self.view, self.step
+        return self.least, self.pairs.depth + MAX_DEPTH * self.normed, self.plane, self.step
 
     def table(self, offsets: dict[int, int]) -> list[int]:
         *sides, thresholds = zip(*self.pairs.tests, strict=True)
@@ -59,13 +59,13 @@ class FrontTree:
 
 @dataclass(frozen=True)
 class FrontContrast:
-    reads: list[tuple[int, int]]  # view and cell, in order
+    reads: list[tuple[int, int]]  # plane and cell, in order
     gain: int
     floor: int
     record = (NO_EXIT, 0, 0, 0)
 
     def table(self, offsets: dict[int, int]) -> list[int]:
-        cells = (value for view, cell in self.reads for value in (view, offsets[cell]))
+        cells = (value for plane, cell in self.reads for value in (plane, offsets[cell]))
         return [len(self.reads).bit_length() - 1, self.gain, self.floor, *cells]
 
 
@@ -76,8 +76,8 @@ class Front:
     parts: tuple[FrontTree | FrontContrast, ...]
 
     @property
-    def views(self) -> list[int]:
-        return sorted({view for part in self.parts for view, _ in part.reads})
+    def planes(self) -> list[int]:
+        return sorted({plane for part in self.parts for plane, _ in part.reads})
 
     @property
     def normed(self) -> bool:
@@ -85,7 +85,7 @@ class Front:
 
 
 @dataclass(frozen=True)
-class Entrance:
+class EntryPoint:
     """A root at one swept size."""
 
     branch: int
@@ -93,7 +93,7 @@ class Entrance:
     roll: int
     front: Front
     offsets: dict[int, int]  # of each cell that the front reads, from the centre
-    lowest: tuple[int, ...]  # of those offsets, for each view
+    lowest: tuple[int, ...]  # of those offsets, for each plane
     parts: list[tuple[int, ...]]  # as cc_front_part
     table: list[int]
 
@@ -118,7 +118,7 @@ def take_front(
             norm = step.greatest_norm(model.window)
             if norm > MOST_SCORE or not near[list(step.cells)].all() or len(parts) > MOST_TREES:
                 break
-            reads = ((layout.view_of[model.window.cells[cell][0]], cell) for cell in step.cells)
+            reads = ((layout.plane_index[model.window.cells[cell][0]], cell) for cell in step.cells)
             parts.append(FrontContrast(sorted(reads), step.gain, step.floor))
             continue
         if not isinstance(step, Node) or not 0 < len(step.trees) <= room or (step.fresh and index):
@@ -135,44 +135,44 @@ def take_front(
             low += min(tree.leaves)
             exits = count == len(paired) and step.threshold > low
             least = min(step.threshold, MOST_SCORE + 1) if exits else NO_EXIT
-            pruned, view = _prune(tree, 0, least - high, False), layout.view_of[tree.plane]
-            parts.append(FrontTree(view, tree, pruned, bool(norm), index, least))
+            pruned, plane = _prune(tree, 0, least - high, False), layout.plane_index[tree.plane]
+            parts.append(FrontTree(plane, tree, pruned, bool(norm), index, least))
             high += max(tree.leaves)
         low, room = max(low, min(step.threshold, high)), room - len(paired)
         front = Front(chain, index + 1, tuple(parts))
     return front
 
 
-def enter(
+def entry_point(
     layout: Layout, front: Front, branch: int, size: int, roll: int, offsets: NDArray[np.int64]
-) -> Entrance:
+) -> EntryPoint:
     """`offsets` is [cell], at the root's placement."""
-    views = {cell: view for part in front.parts for view, cell in part.reads}
-    placed = {cell: int(offsets[cell]) for cell in views}
+    planes = {cell: plane for part in front.parts for plane, cell in part.reads}
+    placed = {cell: int(offsets[cell]) for cell in planes}
     lowest = tuple(
-        min((placed[cell] for cell in views if views[cell] == view), default=0)
-        for view in range(len(layout.views))
+        min((placed[cell] for cell in planes if planes[cell] == plane), default=0)
+        for plane in range(len(layout.planes))
     )
-    raised = {cell: placed[cell] - lowest[view] for cell, view in views.items()}
+    raised = {cell: placed[cell] - lowest[plane] for cell, plane in planes.items()}
     parts = []
     table: list[int] = []
     for part in front.parts:
         parts.append((len(table), *part.record))
         table += part.table(raised)
-    return Entrance(branch, size, roll, front, placed, lowest, parts, table)
+    return EntryPoint(branch, size, roll, front, placed, lowest, parts, table)
 
 
-def _prune(tree: PairTree, node: int, needed: int, doomed: bool) -> Leaf | Fork:
+def _prune(tree: PairTree, node: int, needed: int, parent_rejects: bool) -> Leaf | Split:
     """The subtree without the tests that change nothing. A leaf under `needed` always rejects."""
     if node >= len(tree.tests):
         return Leaf(tree.leaves[node - len(tree.tests)])
     a, b, threshold = tree.tests[node]
     if a == b:
-        return _prune(tree, 2 * node + (2 if threshold <= 0 else 1), needed, doomed)
+        return _prune(tree, 2 * node + (2 if threshold <= 0 else 1), needed, parent_rejects)
     height = tree.depth - (node + 1).bit_length() + 1
     first = ((node + 1) << height) - 1 - len(tree.tests)
-    hopeless = max(tree.leaves[first : first + (1 << height)]) < needed
-    no, yes = (_prune(tree, 2 * node + side, needed, hopeless) for side in (1, 2))
+    rejects = max(tree.leaves[first : first + (1 << height)]) < needed
+    no, yes = (_prune(tree, 2 * node + side, needed, rejects) for side in (1, 2))
     if isinstance(no, Leaf) and no == yes:
         return no
-    return Fork(a, b, threshold, yes, no, hopeless and not doomed)
+    return Split(a, b, threshold, yes, no, rejects and not parent_rejects)

@@ -1,5 +1,6 @@
 """Trees whose tests each compare two pixels of one plane, rearranged to suit the C."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cascadec_core.model.parts import Model
@@ -25,6 +26,11 @@ class PairTree(NamedTuple):
     @property
     def depth(self) -> int:
         return len(self.tests).bit_length()
+
+
+def common_depth(trees: Sequence[PairTree] | None) -> int:
+    """Of trees that are packed together, or 0 for none."""
+    return trees[0].depth if trees else 0
 
 
 def as_pairs(model: Model, tree: Tree, most_norm: int = 0) -> PairTree | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from cascadec_codegen.plan.bands import Layout
 from cascadec_codegen.plan.integers import narrowest
 from cascadec_codegen.plan.packing import Shape, pack
-from cascadec_codegen.plan.pairs import PairTree, as_pairs
+from cascadec_codegen.plan.pairs import PairTree, as_pairs, common_depth
 from cascadec_core.model.parts import Model
 from cascadec_core.steps import Feature, Node, Tree
 
@@ -26,13 +27,21 @@ class Form(NamedTuple):
     least: str = ""
 
     @property
-    def abreast(self) -> bool:
+    def parallel(self) -> bool:
         """Whether vector lanes can each take a tree."""
         shape = self.shape
         small = (
             shape is not None and shape.direct and shape.cell_bytes == shape.threshold_bytes == 1
         )
         return small and self.kind != "nodes" and self.least == "int16_t"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The members of a tree's C struct."""
+        if self.shape is None:
+            return GeneralTree._fields
+        least = ("least",) if self.kind == "soft" else ()
+        return *least, "plane", "bytes", *(() if self.shape.direct else ("leaves",))
 
 
 class GeneralTree(NamedTuple):
@@ -50,25 +59,26 @@ class Run:
 
 
 @dataclass
-class Store:
+class Tables:
     """The tables that a model's runs share, filled as the runs are made."""
 
     model: Model
     layout: Layout
     most_norm: int
     runs: list[Run] = field(default_factory=list)
-    columns: dict[int, dict[int, int]] = field(default_factory=dict)  # by view, then by cell
+    columns: dict[int, dict[int, int]] = field(default_factory=dict)  # by plane, then by cell
     cells: dict[int, int] = field(default_factory=dict)  # that general taps read
     taps: list[tuple[int, int]] = field(default_factory=list)
     tests: list[tuple[int, int]] = field(default_factory=list)
     leaves: list[int] = field(default_factory=list)
+    has_tests: bool = False  # some code refers to `tests`, though they may be none
 
-    def view(self, cell: int) -> int:
-        return self.layout.view_of[self.model.window.cells[cell][0]]
+    def plane(self, cell: int) -> int:
+        return self.layout.plane_index[self.model.window.cells[cell][0]]
 
     def column(self, cell: int) -> int:
-        """The cell's index among its view's offsets."""
-        columns = self.columns.setdefault(self.view(cell), {})
+        """The cell's index among its plane's offsets."""
+        columns = self.columns.setdefault(self.plane(cell), {})
         return columns.setdefault(cell, len(columns))
 
     def pairs(self, trees: Iterable[Tree], normed: bool) -> list[PairTree] | None:
@@ -83,7 +93,7 @@ class Store:
 
     def add_tests(self, tests: Iterable[tuple[Feature, int]]) -> int:
         """Returns the index of the first."""
-        first = len(self.tests)
+        first, self.has_tests = len(self.tests), True
         for feature, threshold in tests:
             self.tests.append((len(self.taps), threshold))
             self.taps += [(self.cells.setdefault(c, len(self.cells)), w) for c, w in feature]
@@ -108,6 +118,20 @@ class Store:
         self.runs.append(run)
         return run
 
+    def add_regression(self, trees: Sequence[Tree], normed: bool) -> tuple[Run, ...]:
+        """The order of a sum is free, so each depth makes one run."""
+
+        def depth(item: tuple[Tree, list[PairTree] | None]) -> int:
+            return common_depth(item[1])
+
+        items = sorted(((tree, self.pairs([tree], normed)) for tree in trees), key=depth)
+        runs = []
+        for _, group in groupby(items, depth):
+            members, paired = zip(*group, strict=True)
+            all_pairs = [tree for each in paired for tree in each or ()]
+            runs.append(self.add_run("regress", members, all_pairs or None, normed))
+        return tuple(runs)
+
     def _packed(
         self, kind: Kind, outputs: int, trees: Sequence[PairTree], normed: bool, leasts: list[int]
     ) -> tuple[Form, list[list[object]]]:
@@ -125,7 +149,7 @@ class Store:
         for index, packed in enumerate(pack(shape, trees, columns)):
             tree = trees[index]
             leaves = [tree.leaves[i : i + outputs] for i in range(0, len(tree.leaves), outputs)]
-            record: list[object] = [*leasts[index : index + 1], self.layout.view_of[tree.plane]]
+            record: list[object] = [*leasts[index : index + 1], self.layout.plane_index[tree.plane]]
             records.append([*record, packed] if shape.direct else [*record, packed, leaves])
         # Room for the sum of a vector of leaves on either side.
         least = narrowest((abs(least) + 2048 for least in leasts), bits=16)

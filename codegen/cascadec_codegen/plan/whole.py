@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from cascadec_codegen.plan.bands import Layout, lay_out
 from cascadec_codegen.plan.flow import follow
-from cascadec_codegen.plan.front import MOST_SPREAD, Entrance, Front, enter, take_front
+from cascadec_codegen.plan.front import MOST_SPREAD, EntryPoint, Front, entry_point, take_front
 from cascadec_codegen.plan.integers import narrowest
 from cascadec_codegen.plan.routines import PoseRoutine, Routine, plan_chain, plan_pose
-from cascadec_codegen.plan.runs import Form, Store
+from cascadec_codegen.plan.runs import Form, Tables
 from cascadec_core.model import geometry
 from cascadec_core.model.hit_buffer import HitBuffer, hit_buffer_for
 from cascadec_core.model.parts import Model
@@ -19,11 +19,11 @@ from cascadec_core.model.window import Sweep
 from cascadec_core.steps import PLAIN_NORM
 
 SLICE = 96  # the most anchors that one cc_drain takes
-PATCH_AFTER = 16  # nodes; a window that passes so many tends to pass many more
-_MOST_PATCH = 512  # bytes of stack
+CACHE_AFTER = 16  # nodes; a window that passes so many tends to pass many more
+_MOST_CACHED = 512  # bytes of stack
 
 
-class Pass(NamedTuple):
+class SweepRecord(NamedTuple):
     """The fields of cc_sweep."""
 
     step: int
@@ -33,7 +33,7 @@ class Pass(NamedTuple):
     first_y: int
     lag: int
     side: int
-    span: int
+    slice: int
     size: int
     first_octave: int
     last_octave: int
@@ -46,7 +46,7 @@ class Placements:
     rows: list[int]  # by placement; 0 for one that cannot be reached
     matrices: list[list[int]]
     offsets: list[list[int]]  # [row, column]
-    first_columns: list[int]  # by view, and then their number
+    first_columns: list[int]  # by plane, and then their number
 
     @property
     def reach(self) -> int:
@@ -57,12 +57,12 @@ class Placements:
 class Plan:
     model: Model
     layout: Layout
-    passes: tuple[Pass, ...]
+    sweeps: tuple[SweepRecord, ...]
     fronts: dict[int, Front]  # by chain
-    entrances: tuple[Entrance, ...]
+    entries: tuple[EntryPoint, ...]
     chains: dict[int, Routine]
     pose: PoseRoutine | None
-    store: Store
+    tables: Tables
     placements: Placements
     types: dict[str, str]
 
@@ -72,17 +72,29 @@ class Plan:
 
     @property
     def forms(self) -> list[Form]:
-        return list(dict.fromkeys(run.form for run in self.store.runs))
+        return list(dict.fromkeys(run.form for run in self.tables.runs))
 
     @property
-    def patch_run(self) -> int:
+    def any_taps(self) -> bool:
+        """Whether the C needs general features, as it does to walk even no general trees."""
+        return self.tables.has_tests or any(form.shape is None for form in self.forms)
+
+    @property
+    def any_norm(self) -> bool:
+        routines = [*self.chains.values(), *([self.pose.prepare] if self.pose else [])]
+        return any(routine.normed for routine in routines)
+
+    @property
+    def least_cached_run(self) -> int:
         """In a run of more nodes than this, copying out every cell is likely to pay."""
-        return PATCH_AFTER + len(self.placements.offsets[0]) // 4
+        return CACHE_AFTER + len(self.placements.offsets[0]) // 4
 
     @property
-    def patching(self) -> set[Form]:
-        fits = len(self.placements.offsets[0]) <= _MOST_PATCH
-        return {run.form for run in self.store.runs if fits and len(run.trees) > self.patch_run}
+    def caching(self) -> set[Form]:
+        fits = len(self.placements.offsets[0]) <= _MOST_CACHED
+        return {
+            run.form for run in self.tables.runs if fits and len(run.trees) > self.least_cached_run
+        }
 
 
 def make_plan(model: Model, front_trees: int) -> Plan:
@@ -90,41 +102,45 @@ def make_plan(model: Model, front_trees: int) -> Plan:
     window, flow = model.window, follow(model)
     layout = lay_out(model, flow)
     offsets = geometry.cell_offsets(model.pyramid, window) @ (layout.pitch, 1)
-    fronts, entrances = _fronts(model, layout, offsets, front_trees)
-    store = Store(model, layout, _most_norm(model))
+    fronts, entries = _fronts(model, layout, offsets, front_trees)
+    tables = Tables(model, layout, _most_norm(model))
     chains = {
         chain: plan_chain(
-            store,
+            tables,
             model.chains[chain],
             chain in flow.normed_chains or (chain in fronts and fronts[chain].normed),
             fronts[chain].steps if chain in fronts else 0,
         )
         for chain in sorted({branch.chain for branch in model.branches})
     }
-    pose = plan_pose(store, model.pose) if model.pose else None
-    spans = {span for span, _ in flow.visits}
-    reached = sorted({placement for span in spans for placement in span.placements(window)})
-    placements = _placements(store, reached, offsets)
-    passes = (_pass(model, layout, *both) for both in zip(model.sweeps, layout.lags, strict=True))
-    types = _types(store, placements)
+    pose = plan_pose(tables, model.pose) if model.pose else None
+    all_bounds = {bounds for bounds, _ in flow.visits}
+    reached = sorted(
+        {placement for bounds in all_bounds for placement in bounds.placements(window)}
+    )
+    placements = _placements(tables, reached, offsets)
+    sweeps = (
+        _sweep_record(model, layout, *both) for both in zip(model.sweeps, layout.lags, strict=True)
+    )
+    types = _types(tables, placements)
     return Plan(
-        model, layout, tuple(passes), fronts, entrances, chains, pose, store, placements, types
+        model, layout, tuple(sweeps), fronts, entries, chains, pose, tables, placements, types
     )
 
 
-def _pass(model: Model, layout: Layout, sweep: Sweep, lag: int) -> Pass:
+def _sweep_record(model: Model, layout: Layout, sweep: Sweep, lag: int) -> SweepRecord:
     x, y = geometry.inset(model.window, sweep.size)
     step = sweep.step
     # The columns of a slice, and the offsets from them, together fit a 16-bit lane.
     anchors = min(SLICE, 1 + (MOST_SPREAD // layout.pitch) // step)
     side = max(geometry.box_sides(model.window, sweep.size))
     place = (step, x, y, x + -x % step, y + -y % step, lag, side, anchors * step)
-    return Pass(*place, sweep.size, sweep.first_octave, sweep.last_octave)
+    return SweepRecord(*place, sweep.size, sweep.first_octave, sweep.last_octave)
 
 
 def _fronts(
     model: Model, layout: Layout, offsets: NDArray[np.int64], most_trees: int
-) -> tuple[dict[int, Front], tuple[Entrance, ...]]:
+) -> tuple[dict[int, Front], tuple[EntryPoint, ...]]:
     window = model.window
     starts = []
     for index, branch in enumerate(model.branches):
@@ -140,35 +156,35 @@ def _fronts(
         fronts[chain] = take_front(
             model, layout, chain, placed, 0 if chain in inner else most_trees
         )
-    entrances = (enter(layout, fronts[c], *where, offsets[p]) for c, p, where in starts)
-    return fronts, tuple(entrances)
+    entries = (entry_point(layout, fronts[c], *where, offsets[p]) for c, p, where in starts)
+    return fronts, tuple(entries)
 
 
 def _most_norm(model: Model) -> int:
     return max([PLAIN_NORM, *(step.greatest_norm(model.window) for step in model.steps)])
 
 
-def _placements(store: Store, reached: list[int], offsets: NDArray[np.int64]) -> Placements:
+def _placements(tables: Tables, reached: list[int], offsets: NDArray[np.int64]) -> Placements:
     cells: list[int] = []
     first_columns = []
-    for view in range(len(store.layout.views)):
+    for plane in range(len(tables.layout.planes)):
         first_columns.append(len(cells))
-        cells += store.columns.get(view, ())
+        cells += tables.columns.get(plane, ())
     table = offsets[reached][:, cells].tolist() if cells else [[0]] * len(reached)
     rows = np.zeros(len(offsets), np.int64)
     rows[reached] = range(len(reached))
-    matrices = geometry.matrices(store.model.window)[reached]
+    matrices = geometry.matrices(tables.model.window)[reached]
     return Placements(rows.tolist(), matrices.tolist(), table, [*first_columns, len(cells)])
 
 
-def _types(store: Store, placements: Placements) -> dict[str, str]:
-    model = store.model
-    counts = [trees for run in store.runs for _, trees, _ in run.nodes]
-    side = max(geometry.box_sides(model.window, -1)) << (store.layout.octaves - 1)
+def _types(tables: Tables, placements: Placements) -> dict[str, str]:
+    model = tables.model
+    counts = [trees for run in tables.runs for _, trees, _ in run.nodes]
+    side = max(geometry.box_sides(model.window, -1)) << (tables.layout.octaves - 1)
     return {
         "offset": narrowest([placements.reach], bits=16),
-        "count": narrowest([*counts, len(store.taps), len(store.leaves)], signed=False, bits=16),
-        "threshold": narrowest((threshold for _, threshold in store.tests), bits=16),
+        "count": narrowest([*counts, len(tables.taps), len(tables.leaves)], signed=False, bits=16),
+        "threshold": narrowest((threshold for _, threshold in tables.tests), bits=16),
         # Grouping multiplies a side by the spread, and adds up the voters' sides.
         "total": narrowest([side * max(model.grouping.spread, model.grouping.voters)], bits=32),
     }

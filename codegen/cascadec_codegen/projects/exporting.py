@@ -2,20 +2,20 @@
 
 import os
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-import jinja2
-
 from cascadec_codegen.exporting import Export, fit
-from cascadec_codegen.folder import SUFFIX, Contents, write_folders
+from cascadec_codegen.exporting.folder import SUFFIX, Contents, write_folders
 from cascadec_codegen.projects.kinds import KINDS
 from cascadec_codegen.projects.self_test import make_self_test
-from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
-from cascadec_codegen.sources import with_prefix
 from cascadec_codegen.targets import Target
+from cascadec_codegen.templates.environment import environment
+from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
+from cascadec_codegen.templates.sources import with_prefix
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import Model
+
+_TEMPLATES = Path(__file__).with_name("templates")
 
 
 def export_project(
@@ -28,6 +28,7 @@ def export_project(
     flash_budget: int | None = None,
     ram_budget: int | None = None,
     force: bool = False,
+    name: str | None = None,
 ) -> Export:
     """As `export`. The budgets are the detector's, without the example and the self-test.
 
@@ -36,7 +37,7 @@ def export_project(
     """
     if kind not in KINDS:
         raise CascadecError(f"unknown project {kind!r}: choose from {', '.join(KINDS)}")
-    made = fit(model, target, frame, prefix, flash_budget, ram_budget)
+    made = fit(model, target, frame, prefix, flash_budget, ram_budget, name)
     library = with_prefix(KINDS[kind].library, prefix)
     generated = made.files | self_test_files(made.model, frame, prefix)
     starters = _render(_starters(kind), prefix)
@@ -60,31 +61,17 @@ def _shared(stem: str, folder: str) -> dict[str, str]:
 
 def _starters(kind: str) -> dict[str, str]:
     """The templates of the files that become the user's own, by those files' names."""
-    own = {
-        name.removeprefix(f"{kind}/").removesuffix(".j2"): name
-        for name in _jinja().list_templates()
-        if name.startswith(f"{kind}/")
-    }
+    names = sorted(
+        path.relative_to(_TEMPLATES / kind) for path in (_TEMPLATES / kind).rglob("*.j2")
+    )
+    own = {name.with_suffix("").as_posix(): f"{kind}/{name.as_posix()}" for name in names}
     example = KINDS[kind].example
     return own | (_shared("cc_example", f"{example}/") if example else {})
 
 
 def _render(templates: dict[str, str], prefix: str, **context: object) -> dict[str, str]:
-    # The prefix goes in last, so that one which itself starts with cc_ is not renamed again.
+    jinja = environment(prefix, folder=_TEMPLATES)
     return {
-        with_prefix(name, prefix): with_prefix(
-            _jinja().get_template(template).render(context), prefix
-        ).replace("@PREFIX@", prefix)
+        with_prefix(name, prefix): jinja.get_template(template).render(context)
         for name, template in templates.items()
     }
-
-
-@cache
-def _jinja() -> jinja2.Environment:
-    loader = jinja2.PackageLoader("cascadec_codegen.projects")
-    return jinja2.Environment(
-        loader=loader,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_codegen.projects.decoy import find_decoy
+from cascadec_codegen.engine.requests import box_records
+from cascadec_codegen.projects.picture_search import find_test_picture
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
 from cascadec_core.images import Grey
 from cascadec_core.model.parts import Model
-from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.boxes import ANGLES, Detection, detections_of, set_fields
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.formats import Format, to_grey
 
@@ -36,20 +37,18 @@ class SelfTest:
 def make_self_test(model: Model, frame: tuple[int, int]) -> SelfTest:
     """No scene is larger than the frame, so the frame's workspace serves."""
     reference = Reference(model)
-    picture = find_decoy(reference, frame)
+    picture = find_test_picture(reference, frame)
     tall, wide = picture.shape
 
     def scene(width: int, height: int, format: Format, zoom: int) -> Scene:
         width, height = min(width, frame[0]), min(height, frame[1])
         grey = to_grey(scene_pixels(picture, width, height, format, zoom), format)
-        supplied = []
-        if (boxes := some_boxes(model, height, width)) is not None:
-            poses = reference.pose(grey, boxes[:ROOM])
-            rows = np.hstack([boxes[:ROOM], np.zeros((ROOM, 5), np.int64), poses])
-            supplied = [Detection(*row) for row in rows.tolist()]
-        return Scene(
-            width, height, format, zoom, reference.detect(grey, ALL_BOXES)[:ROOM], supplied
-        )
+        boxes = some_boxes(model, height, width)
+        supplied = box_records(boxes)[:ROOM]
+        if boxes is not None:
+            set_fields(supplied, ANGLES, reference.pose(grey, boxes[:ROOM]))
+        found = reference.detect(grey, ALL_BOXES)[:ROOM]
+        return Scene(width, height, format, zoom, found, detections_of(supplied))
 
     scenes = [scene(wide + format, tall, format, 0) for format in Format]
     scenes += [scene(3 * wide + 1, 2 * tall + 1, Format.GREY, zoom) for zoom in (0, 1)]

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cascadec_codegen.sources import RUNTIME
 from cascadec_codegen.targets.table import Target
 from cascadec_codegen.targets.tools import call, find_compiler
+from cascadec_runtime import RUNTIME
 
 BOARDS = RUNTIME / "boards"
 

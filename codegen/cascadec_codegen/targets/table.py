@@ -1,11 +1,17 @@
 """The processors that generated code is built for, and the boards that stand in for them."""
 
+import platform
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from cascadec_core.errors import CascadecError
 
 KIB = 1 << 10
 MIB = 1 << 20
+
+# Those that the runtime has tuned code for. "arm32" is Thumb-1 and the DSP instructions.
+InstructionSet = Literal["arm32", "helium", "neon", "arm64", "x86"]
+ALL_INSTRUCTION_SETS: frozenset[InstructionSet] = frozenset(get_args(InstructionSet))
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Target:
     ram_bytes: int = 256 * MIB
     stack_bytes: int = 64 * KIB
     big_endian: bool = False
+    instruction_sets: frozenset[InstructionSet] = frozenset()  # whose code its export keeps
 
     @property
     def counts_instructions(self) -> bool:
@@ -49,6 +56,7 @@ def _cortex_m(
     *flags: str,
     flash: tuple[int, int] = (0, 4 * MIB),
     ram: tuple[int, int] = (0x20000000, 4 * MIB),
+    helium: bool = False,
 ) -> Target:
     return Target(
         name=core,
@@ -57,11 +65,17 @@ def _cortex_m(
         emulator=Tool("qemu-system-arm", "qemu-system-arm"),
         board=Board("cortex_m.c", ("-M", machine), 1000 * clock_mhz, *flash, ram[0]),
         ram_bytes=ram[1],
+        instruction_sets=frozenset(("arm32", "helium") if helium else ("arm32",)),
     )
 
 
+def _host_instruction_sets() -> frozenset[InstructionSet]:
+    arm = platform.machine().lower().startswith(("arm", "aarch"))
+    return frozenset(("arm32", "arm64", "neon") if arm else ("x86",))
+
+
 _ALL = (
-    Target("host"),
+    Target("host", instruction_sets=_host_instruction_sets()),
     Target("portable", flags=("-DCASCADEC_PORTABLE",)),
     # This board's core is an M3: it has room for whole frames, but forgives unaligned loads.
     _cortex_m("cortex-m0", "mps2-an385", 25),
@@ -82,6 +96,7 @@ _ALL = (
         "-mfloat-abi=hard",
         flash=(0, 512 * KIB),
         ram=(0x21000000, 4 * MIB),
+        helium=True,
     ),
     Target(
         "rv32imc",
@@ -114,12 +129,14 @@ _ALL = (
             ram_start=0x40600000,
         ),
         ram_bytes=64 * MIB,
+        instruction_sets=frozenset(("arm64", "neon")),
     ),
     Target(
         "armv7-neon",
         flags=("-mfpu=neon",),
         compiler=Tool("arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"),
         emulator=Tool("qemu-arm", "qemu-user"),
+        instruction_sets=frozenset(("arm32", "neon")),
     ),
     Target(
         "big-endian",
@@ -130,7 +147,7 @@ _ALL = (
 )
 
 TARGETS = {target.name: target for target in _ALL}
-DEFAULT_BOARD = TARGETS["cortex-m4"]  # stands for all 32-bit boards, whose exports are the same
+DEFAULT_BOARD = TARGETS["cortex-m4"]  # measures an export that is for any 32-bit board
 
 
 def find_target(name: str) -> Target:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from cascadec_codegen.scratch import cache_root, scratch
+from cascadec_codegen.targets.scratch import cache_root, scratch
 from cascadec_codegen.targets.table import Target, Tool
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import write_atomically

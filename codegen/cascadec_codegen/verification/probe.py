@@ -9,25 +9,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_codegen.requests import (
+from cascadec_codegen.engine.requests import (
     Flags,
     Result,
-    box_fields,
+    box_records,
     checked,
     option_fields,
     with_packed_rows,
 )
-from cascadec_codegen.sources import RUNTIME, with_prefix
 from cascadec_codegen.targets import Target, build_firmware, run_firmware
+from cascadec_codegen.templates.environment import environment
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import write_atomically
 from cascadec_core.images import as_grey, read_grey
-from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.boxes import RECORD, angles_of, detections_of
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search
 
 _ROW, _EXIT, _DIGEST, _RESULT = range(1, 5)
 _NO_MEMORY = -100
+_RESULT_WORDS = 6  # before a result's boxes
+_BOX = RECORD.newbyteorder("<")
 _BATCH_PIXELS = 4 << 20  # for one start of the emulator
 
 Words = NDArray[np.int32]
@@ -56,7 +58,7 @@ class Job:
 Source = Path | str | NDArray[np.uint8] | Job
 
 
-class Patch(NamedTuple):
+class BandDigest(NamedTuple):
     """The part of a padded plane that a band has held."""
 
     left: int
@@ -68,7 +70,7 @@ class Patch(NamedTuple):
 
 @dataclass
 class Trace:
-    patches: dict[BandKey, Patch] = field(default_factory=dict)
+    bands: dict[BandKey, BandDigest] = field(default_factory=dict)
     exit_digest: int = 0
     rows: dict[BandKey, list[Words]] = field(default_factory=dict)
     exits: list[Words] = field(default_factory=list)
@@ -89,8 +91,8 @@ def build_probe(
     folder: Path, prefix: str, target: Target, out: Path, flags: Sequence[str] = ()
 ) -> Path:
     """Firmware round the export in `folder`. It is traced if `flags` define CASCADEC_TRACE."""
-    text = (RUNTIME / "probe" / "probe.c").read_text(encoding="utf-8")
-    write_atomically(out / "probe.c", with_prefix(text, prefix).encode())
+    source = environment(prefix).get_template("probe/probe.c").render()
+    write_atomically(out / "probe.c", source.encode())
     sources = [out / "probe.c", folder / f"{prefix}.c"]
     return build_firmware(target, sources, [folder], {}, out, flags)
 
@@ -118,13 +120,13 @@ def batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
 def encode(jobs: Sequence[Job]) -> bytes:
     parts = []
     for job in jobs:
-        image, boxes = with_packed_rows(job.image, job.format), box_fields(job.boxes)
+        image, boxes = with_packed_rows(job.image, job.format), box_records(job.boxes)
         height, width = image.shape[:2]
         rows = np.pad(image.reshape(height, -1), ((0, 0), (0, job.spare)), constant_values=0xA5)
         frame = (width, height, rows.shape[1], job.format)
         options = option_fields(job.search, 0, False, len(boxes))
         header = [job.mode, job.skew, *frame, *options]
-        parts += [np.array([*header, *boxes[:, :4].flat], "<i4").tobytes(), rows.tobytes()]
+        parts += [np.array(header, "<i4").tobytes(), boxes.astype(_BOX).tobytes(), rows.tobytes()]
     return b"".join(parts)
 
 
@@ -144,7 +146,7 @@ def run_jobs(target: Target, firmware: Path, jobs: Sequence[Job]) -> list[Answer
         elif tag == _DIGEST:
             trace.exit_digest = int(body[0])
             for band in body[1:].reshape(-1, 8).tolist():
-                trace.patches[tuple(band[:3])] = Patch(*band[3:])
+                trace.bands[tuple(band[:3])] = BandDigest(*band[3:])
         else:
             answers.append(_answer(target, jobs[len(answers)], body, trace))
             trace = Trace()
@@ -154,12 +156,13 @@ def run_jobs(target: Target, firmware: Path, jobs: Sequence[Job]) -> list[Answer
 def _answer(target: Target, job: Job, body: Words, trace: Trace) -> Answer:
     if body[0] == _NO_MEMORY:
         raise CascadecError(f"{job.name} is too large for the RAM of the board for {target.name}")
-    boxes = body[6:].reshape(-1, len(Detection._fields))
+    boxes = body[_RESULT_WORDS:].view(_BOX)
     try:
         supplied = len(boxes) - checked(int(body[0]))
     except CascadecError as error:
         raise Refusal(f"{job.name}, on {target.name}: the C refused it ({error})") from error
-    flags, work, stack, low, high = body[1:6].view("<u4").tolist()
-    detections = list(map(Detection._make, boxes[supplied:].tolist()))
-    result = Result(detections, boxes[:supplied, -3:].astype(np.int64), Flags(flags), work)
+    flags, work, stack, low, high = body[1:_RESULT_WORDS].view("<u4").tolist()
+    result = Result(
+        detections_of(boxes[supplied:]), angles_of(boxes[:supplied]), Flags(flags), work
+    )
     return Answer(result, high << 32 | low, stack, trace)

@@ -1,5 +1,6 @@
 """Running the C and the reference side by side."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -7,12 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 from cascadec_codegen.engine import Engine
-from cascadec_codegen.folder import find_manifest
-from cascadec_codegen.host import tuned_target
-from cascadec_codegen.rendering import DEFAULT_PREFIX, render
-from cascadec_codegen.requests import Result
-from cascadec_codegen.scratch import scratch
+from cascadec_codegen.engine.requests import Result
+from cascadec_codegen.exporting.folder import find_manifest
 from cascadec_codegen.targets import Target, find_compiler, find_emulator
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.targets.scratch import scratch
+from cascadec_codegen.templates.rendering import DEFAULT_PREFIX, render
 from cascadec_codegen.verification.cases import ALL_BOXES, hard_jobs, some_boxes
 from cascadec_codegen.verification.comparing import Expected
 from cascadec_codegen.verification.probe import (
@@ -127,8 +128,8 @@ class _Checker:
             )
             if difference:
                 raise Mismatch(f"{job.name}, on {self.target.name}: {difference}")
-            pixels = sum(p.columns * (p.bottom + 1 - p.top) for p in trace.patches.values())
-            return pixels, expected.exit_count, len(result.detections), len(result.poses)
+            pixels = sum(p.columns * (p.bottom + 1 - p.top) for p in trace.bands.values())
+            return pixels, expected.scan.exit_count, len(result.detections), len(result.poses)
 
         return in_order(one, range(len(batch)), None)
 
@@ -141,7 +142,8 @@ class _Checker:
 
 def _check_default_threshold(model: Model, header: Path) -> None:
     """Images are compared with every box kept, so they would not show this one."""
-    if f"_DEFAULT_THRESHOLD ({model.threshold})".encode() not in header.read_bytes():
+    definition = rb"^#define \w+_DEFAULT_THRESHOLD \(%d\)" % model.threshold
+    if not re.search(definition, header.read_bytes(), re.MULTILINE):
         raise Mismatch(f"the default threshold in {header} is not the model's {model.threshold}")
 
 

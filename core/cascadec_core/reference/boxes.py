@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cascadec_core.model.parts import PER_DEGREE
 
@@ -25,11 +26,11 @@ class Detection(NamedTuple):
     y: Annotated[int, Field("pixels", "y", "the top edge")]
     width: Annotated[int, Field("pixels", "w")]
     height: Annotated[int, Field("pixels", "h")]
-    score: Annotated[int, Field("number", "score")] = 0
+    score: Annotated[int, Field("number", "score", "its strength; the higher, the surer")] = 0
     members: Annotated[int, Field("number", None, "accepted windows behind it")] = 0
     leaf: Annotated[int, Field("number", None, "the branch of the cascade tree that found it")] = 0
-    label: Annotated[int, Field("label", "label")] = 0
-    view: Annotated[int, Field("view", "view")] = 0
+    label: Annotated[int, Field("label", "label", "an index into the model's labels")] = 0
+    view: Annotated[int, Field("view", "view", "an index into the model's views")] = 0
     yaw: Annotated[
         int, Field("angle", "yaw", "angles are hundredths of a degree; 0 without pose")
     ] = 0
@@ -66,6 +67,26 @@ RECORD = np.dtype([(name, np.int32) for name in FIELDS])
 
 def fields_in(unit: Unit) -> list[str]:
     return [name for name, field in FIELDS.items() if field.unit == unit]
+
+
+Records = NDArray[np.void]  # of RECORD
+RECTANGLE = ["x", "y", "width", "height"]
+ANGLES = fields_in("angle")
+
+
+def detections_of(records: Records) -> list[Detection]:
+    return list(map(Detection._make, records.tolist()))
+
+
+def angles_of(records: Records) -> NDArray[np.int64]:
+    """[box, angle]"""
+    return np.column_stack([records[name] for name in ANGLES]).astype(np.int64)
+
+
+def set_fields(records: Records, names: Sequence[str], values: NDArray[Any]) -> None:
+    """`values` is [box, name]."""
+    for name, column in zip(names, values.T, strict=True):
+        records[name] = column
 
 
 class Vocabulary(NamedTuple):

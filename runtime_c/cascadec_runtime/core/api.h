@@ -1,11 +1,20 @@
 /* Pixel formats. YUYV and UYVY are read for their Y alone. */
-enum { CC_GREY, CC_YUYV, CC_UYVY, CC_RGB565_LE, CC_RGB565_BE, CC_RGB888, CC_BGR888 };
+enum {
+    CC_GREY,
+    CC_YUYV,
+    CC_UYVY,
+    CC_RGB565_LE,
+    CC_RGB565_BE,
+    CC_RGB888,
+    CC_BGR888
+};
 
+/* Errors, which calls return in place of a count. */
 enum {
     CC_ERROR_NULL = -1,      /* a pointer that is needed is NULL */
     CC_ERROR_SIZE = -2,      /* a side is not 1 to CC_MAX_SIDE, or too small for a box's pose */
     CC_ERROR_STRIDE = -3,    /* rows overlap */
-    CC_ERROR_FORMAT = -4,
+    CC_ERROR_FORMAT = -4,    /* not one of those above */
     CC_ERROR_REGION = -5,    /* empty, or not inside the frame */
     CC_ERROR_OPTION = -6,    /* a size, count, cap or supplied box is out of range */
     CC_ERROR_WORKSPACE = -7, /* too short */
@@ -20,7 +29,11 @@ enum {
     CC_CUT_SHORT = 4   /* work_cap ended the search before the last window */
 };
 
-enum { CC_MAX_SIDE = 16384, CC_MAX_COORDINATE = 1048576, CC_MAX_SUPPLIED = 4096 };
+enum {
+    CC_MAX_SIDE = 16384,         /* of a frame, in pixels */
+    CC_MAX_COORDINATE = 1048576, /* of a supplied box, either way */
+    CC_MAX_SUPPLIED = 4096       /* boxes, in one scan */
+};
 
 typedef struct cc_image {
     const void *pixels; /* at any alignment; never written */
@@ -28,14 +41,6 @@ typedef struct cc_image {
     int32_t stride; /* bytes from one row to the next */
     int32_t format;
 } cc_image;
-
-typedef struct cc_box {
-    int32_t x, y, width, height; /* may overhang the frame */
-    int32_t score;
-    int32_t members; /* accepted windows behind it */
-    int32_t leaf, label, view;
-    int32_t yaw, pitch, roll; /* hundredths of a degree; 0 without pose */
-} cc_box;
 
 /* All zero, or a NULL pointer, means the defaults. */
 typedef struct cc_options {
@@ -54,22 +59,25 @@ typedef struct cc_report {
     uint32_t work; /* windows started, plus trees walked after the first nodes */
 } cc_report;
 
+/* A scan in progress, which lives in the caller's workspace. */
 typedef struct cc_scan cc_scan;
 
 /* CC_WORKSPACE_BYTES at run time, or 0 if a side is out of range. */
 size_t cc_workspace_bytes(int32_t width, int32_t height);
 
 /* Returns how many boxes it wrote, the best first, or an error. `report` may be NULL. */
-int32_t cc_detect(const cc_image *image, const cc_options *options, void *workspace, size_t bytes,
-                  cc_box *boxes, int32_t capacity, cc_report *report);
+int32_t cc_detect(
+    const cc_image *image, const cc_options *options, void *workspace, size_t bytes,
+    cc_box *boxes, int32_t capacity, cc_report *report);
 
 /* Sets the yaw, pitch and roll of boxes that were found elsewhere. Returns 0 or an error. */
 int32_t cc_pose(const cc_image *image, cc_box *boxes, int32_t count, void *workspace, size_t bytes);
 
 /* Starts a scan of rows that will be pushed. `frame->pixels` and `frame->stride` are not used.
  * Returns 0, or an error and sets *scan to NULL. A scan may be abandoned at any time. */
-int32_t cc_begin(cc_scan **scan, const cc_image *frame, const cc_options *options, void *workspace,
-                 size_t bytes);
+int32_t cc_begin(
+    cc_scan **scan, const cc_image *frame, const cc_options *options, void *workspace,
+    size_t bytes);
 
 /* Takes the frame's next row, which is not needed once this returns. First does any work left
  * from the row before. Returns 1 if there is work for cc_drain, 0 if not, or an error. */

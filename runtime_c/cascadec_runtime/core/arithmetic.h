@@ -1,20 +1,6 @@
 /* Arithmetic that rounds down as the reference does, without relying on the compiler's choice. */
 
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
-#define CC_HELPER static __attribute__((unused))
-#define CC_INLINE static inline __attribute__((unused, always_inline))
-#define CC_OUTLINE static __attribute__((unused, noinline))
-#elif defined(__GNUC__)
-#define CC_HELPER static __attribute__((unused))
-#define CC_INLINE CC_HELPER
-#define CC_OUTLINE CC_HELPER
-#else
-#define CC_HELPER static inline
-#define CC_INLINE static inline
-#define CC_OUTLINE static
-#endif
-
-#define CC_NEVER INT32_MAX
+#define CC_NEVER INT32_MAX /* a time at which nothing is due */
 
 CC_INLINE int32_t cc_min(int32_t a, int32_t b)
 {

@@ -19,8 +19,8 @@ CC_INLINE void cc_repeat_edge(uint8_t *edge, int32_t count, int32_t step)
 }
 
 /* Row y of an integral image, from the pixels of row y - 1. Its origin is the padding's corner. */
-CC_HELPER void cc_integrate_row(const cc_band *band, int32_t y, const uint8_t *line, int32_t width,
-                                int squares)
+CC_HELPER void cc_integrate_row(
+    const cc_band *band, int32_t y, const uint8_t *line, int32_t width, int squares)
 {
     uint32_t *const row = (uint32_t *)(void *)band->origin + y;
     const int32_t end = width + band->right;
@@ -40,8 +40,9 @@ CC_HELPER void cc_integrate_row(const cc_band *band, int32_t y, const uint8_t *l
 
 /* Stores the newest line of a ring as `row` of a band, which may lie past the last. With row 0
  * comes the padding above. `fresh` is the same line if it has not been read from the caller yet. */
-CC_INLINE void cc_store_row(const cc_scan *scan, const cc_level *level, int32_t index, int32_t row,
-                            const uint8_t *fresh)
+CC_INLINE void cc_store_row(
+    const cc_scan *scan, const cc_level *level, int32_t index, int32_t row,
+    const uint8_t *fresh)
 {
     const cc_band *const band = &level->bands[index];
     const cc_band_kind kind = cc_band_kinds[index];

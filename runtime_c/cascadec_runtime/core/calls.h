@@ -3,6 +3,7 @@
 #define CC_SCANNING UINT32_C(0x5CA77E57) /* cc_scan.phase, from cc_begin to cc_finish */
 #define CC_MAX_SIZE (INT32_C(1) << 25) /* larger than any box */
 
+/* What a NULL pointer to options stands for. */
 static const cc_options cc_defaults = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL};
 
 CC_INLINE int cc_within(int32_t value, int32_t least, int32_t most)
@@ -61,8 +62,9 @@ CC_HELPER int32_t cc_check(const cc_image *frame, const cc_options *options)
     return cc_check_supplied(options->supplied, options->supplied_count);
 }
 
-CC_ONCE int32_t cc_begin(cc_scan **handle, const cc_image *frame, const cc_options *options,
-                         void *workspace, size_t bytes)
+CC_ONCE int32_t cc_begin(
+    cc_scan **handle, const cc_image *frame, const cc_options *options, void *workspace,
+    size_t bytes)
 {
     if (handle != NULL) {
         *handle = NULL;
@@ -169,6 +171,7 @@ CC_ONCE int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_rep
         return result;
     }
     while (cc_drain(scan) > 0) {
+        /* until no work is left */
     }
     scan->phase = 0;
     result = CC_SWEEPS ? cc_group_hits(scan, boxes, capacity) : 0;
@@ -179,8 +182,9 @@ CC_ONCE int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_rep
     return result;
 }
 
-int32_t cc_detect(const cc_image *image, const cc_options *options, void *workspace, size_t bytes,
-                  cc_box *boxes, int32_t capacity, cc_report *report)
+int32_t cc_detect(
+    const cc_image *image, const cc_options *options, void *workspace, size_t bytes,
+    cc_box *boxes, int32_t capacity, cc_report *report)
 {
     cc_scan *scan;
     int32_t error = cc_begin(&scan, image, options, workspace, bytes);

@@ -1,8 +1,9 @@
 /* From hits to boxes. A hit with no better one near leads a group. The members are the hits near
  * it whose size is within 3/2 of its own, and the first of those decide the box and the pose. */
 
-#define CC_MAX_SUM 4194303
+#define CC_MAX_SUM 4194303 /* 2 ** 22 - 1: times CC_SUPPORT, it still fits 32 bits */
 
+/* The quantities that are voted on: x and y, width and height, then the angles. */
 enum { CC_VOTE_CENTRE = 0, CC_VOTE_SIDE = 2, CC_VOTE_ANGLE = 4 };
 
 typedef struct {
@@ -12,27 +13,27 @@ typedef struct {
     int32_t others; /* the positive scores of all members but the leader */
 } cc_group;
 
-CC_HELPER int32_t cc_vote(const cc_hit *hit, int32_t question)
+CC_HELPER int32_t cc_vote(const cc_hit *hit, int32_t quantity)
 {
 #if CC_ANGLES
-    if (question >= CC_VOTE_ANGLE) {
-        return hit->angles[question - CC_VOTE_ANGLE];
+    if (quantity >= CC_VOTE_ANGLE) {
+        return hit->angles[quantity - CC_VOTE_ANGLE];
     }
 #endif
-    return question >= CC_VOTE_SIDE ? cc_hit_side(hit, question & 1) : cc_hit_centre(hit, question);
+    return quantity >= CC_VOTE_SIDE ? cc_hit_side(hit, quantity & 1) : cc_hit_centre(hit, quantity);
 }
 
 /* The voters' mean, or their lower median. */
-CC_OUTLINE int32_t cc_agree(const cc_group *group, int32_t question)
+CC_OUTLINE int32_t cc_consensus(const cc_group *group, int32_t quantity)
 {
     const int32_t count = group->voter_count;
 #if CC_MEDIAN
     int32_t median = INT32_MIN;
     for (int32_t i = 0; i < count; i++) {
-        const int32_t vote = cc_vote(group->voters[i], question);
+        const int32_t vote = cc_vote(group->voters[i], quantity);
         int32_t lower = 0;
         for (int32_t j = 0; j < count; j++) {
-            lower += cc_vote(group->voters[j], question) < vote;
+            lower += cc_vote(group->voters[j], quantity) < vote;
         }
         median = lower <= (count - 1) / 2 ? cc_max(median, vote) : median;
     }
@@ -40,7 +41,7 @@ CC_OUTLINE int32_t cc_agree(const cc_group *group, int32_t question)
 #else
     cc_total total = 0;
     for (int32_t i = 0; i < count; i++) {
-        total += cc_vote(group->voters[i], question);
+        total += cc_vote(group->voters[i], quantity);
     }
     return (int32_t)cc_floor_divide(total, count);
 #endif
@@ -92,7 +93,7 @@ CC_INLINE void cc_add_voter(cc_group *group, const cc_hit *hit)
     group->voter_count = cc_min(group->voter_count + 1, CC_VOTERS);
 }
 
-CC_INLINE void cc_gather(const cc_scan *scan, cc_hit *leader, cc_group *group)
+CC_INLINE void cc_collect_members(const cc_scan *scan, cc_hit *leader, cc_group *group)
 {
     const int32_t width = cc_hit_side(leader, 0);
     cc_strip strip;
@@ -119,11 +120,11 @@ CC_INLINE int cc_make_box(const cc_scan *scan, cc_group *group, cc_box *box)
     if (group->members < CC_LEAST_MEMBERS || box->score < scan->threshold) {
         return 0;
     }
-    const int32_t width = cc_agree(group, CC_VOTE_SIDE);
-    const int32_t height = cc_agree(group, CC_VOTE_SIDE + 1);
+    const int32_t width = cc_consensus(group, CC_VOTE_SIDE);
+    const int32_t height = cc_consensus(group, CC_VOTE_SIDE + 1);
     /* A pixel's centre lies half a pixel past its index. */
-    const int32_t x = 2 * cc_agree(group, CC_VOTE_CENTRE) + 32 - width;
-    const int32_t y = 2 * cc_agree(group, CC_VOTE_CENTRE + 1) + 32 - height;
+    const int32_t x = 2 * cc_consensus(group, CC_VOTE_CENTRE) + 32 - width;
+    const int32_t y = 2 * cc_consensus(group, CC_VOTE_CENTRE + 1) + 32 - height;
     box->x = scan->left + cc_floor_shift(x, 5);
     box->y = scan->top + cc_floor_shift(y, 5);
     box->width = (width + 8) >> 4;
@@ -131,15 +132,15 @@ CC_INLINE int cc_make_box(const cc_scan *scan, cc_group *group, cc_box *box)
     box->members = group->members;
     box->leaf = leader->branch;
     box->label = (int32_t)(leader - scan->hits); /* until the boxes are ranked */
-    box->view = cc_leaves[leader->branch].view;
+    box->view = cc_branches[leader->branch].view;
 #if CC_ANGLES
     for (int32_t i = 0; i < group->voter_count; i++) {
         group->voters[i] = cc_pose_source(scan, group->voters[i]);
     }
 #endif
-    box->yaw = CC_ANGLES ? cc_agree(group, CC_VOTE_ANGLE) : 0;
-    box->pitch = CC_ANGLES ? cc_agree(group, CC_VOTE_ANGLE + 1) : 0;
-    box->roll = CC_ANGLES ? cc_agree(group, CC_VOTE_ANGLE + 2) : 0;
+    box->yaw = CC_ANGLES ? cc_consensus(group, CC_VOTE_ANGLE) : 0;
+    box->pitch = CC_ANGLES ? cc_consensus(group, CC_VOTE_ANGLE + 1) : 0;
+    box->roll = CC_ANGLES ? cc_consensus(group, CC_VOTE_ANGLE + 2) : 0;
     const int32_t longer = cc_max(box->width, box->height);
     return longer >= scan->min_size && (scan->max_size == 0 || longer <= scan->max_size);
 }
@@ -159,7 +160,7 @@ CC_OUTLINE int32_t cc_group_hits(cc_scan *scan, cc_box *boxes, int32_t capacity)
         cc_group group;
         cc_box box;
         if (hit->better == 0) {
-            cc_gather(scan, hit, &group);
+            cc_collect_members(scan, hit, &group);
             if (cc_make_box(scan, &group, &box)) {
                 count = cc_offer_box(scan, &box, boxes, count, capacity);
             }

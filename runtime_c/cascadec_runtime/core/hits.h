@@ -36,7 +36,7 @@ CC_INLINE int cc_near_along(const cc_hit *a, const cc_hit *b, int32_t axis)
 
 CC_INLINE int cc_same_label(const cc_hit *a, const cc_hit *b)
 {
-    return CC_LABELS == 1 || cc_leaves[a->branch].label == cc_leaves[b->branch].label;
+    return CC_LABELS == 1 || cc_branches[a->branch].label == cc_branches[b->branch].label;
 }
 
 CC_OUTLINE int cc_near(const cc_hit *a, const cc_hit *b)
@@ -84,7 +84,7 @@ CC_OUTLINE void cc_copy_hit(cc_hit *to, const cc_hit *from)
 
 CC_INLINE void cc_describe_hit(cc_hit *hit, const cc_window *w, int32_t branch)
 {
-    hit->score = w->score + cc_leaves[branch].bias;
+    hit->score = w->score + cc_branches[branch].bias;
     hit->place = (uint32_t)w->scan->octave << 28 | (uint32_t)w->y << 14 | (uint32_t)w->x;
     hit->size = (uint8_t)w->size;
     hit->branch = (uint8_t)branch;

@@ -1,12 +1,6 @@
 /* Dividing the workspace: the scan, its levels, lines and bands, and last the hits. */
 
-/* What runs once a frame is compiled for size. */
-#if defined(__GNUC__)
-#define CC_ONCE __attribute__((cold))
-#else
-#define CC_ONCE
-#endif
-
+/* A static assertion, which C99 has no word for. */
 typedef char cc_lines_have_room[CC_LINE_BEFORE + CC_LINE_AFTER <= CC_LINE_SPARE ? 1 : -1];
 
 CC_ONCE size_t cc_workspace_bytes(int32_t width, int32_t height)

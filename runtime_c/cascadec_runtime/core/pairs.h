@@ -4,45 +4,45 @@
  * knows how far on its fields lie. So a test that passes moves nowhere, and one that fails skips
  * the 2 ** height - 1 nodes of a subtree: its own sign bits, shifted down. */
 
-/* Left alone, GCC moves values in and out of Thumb-1's high registers, which takes nearly as many
- * instructions as the work itself. */
-#ifdef CC_THUMB1
+/* Keeps a variable in a low register, on a core that has high ones which cost more to use. */
+#if defined(CC_THUMB1)
 #define CC_KEEP_LOW(variable) __asm__ volatile("" : "+l"(variable))
 #else
 #define CC_KEEP_LOW(variable) (void)(variable)
 #endif
 
-/* In a patch, the cells' pixels lie in order. */
-CC_INLINE int32_t cc_pixel(const cc_view *view, uint32_t cell, int patched)
+/* In a cache, the cells' pixels lie in order. */
+CC_INLINE int32_t cc_pixel(const cc_cursor *cursor, uint32_t cell, int cached)
 {
-    int32_t pixel = patched ? view->centre[cell] : view->centre[view->offsets[cell]];
+    int32_t pixel = cached ? cursor->centre[cell] : cursor->centre[cursor->offsets[cell]];
     CC_KEEP_LOW(pixel);
     return pixel;
 }
 
 /* Copying out every cell's pixel pays for a window that will walk many more trees, on a core whose
  * loads cannot scale an index. */
-#if (defined(CC_THUMB1) || defined(__riscv)) && !defined(CASCADEC_PORTABLE)
-#define CC_PATCH_PAYS 1
+#if defined(CC_TUNED) && ((defined(__thumb__) && !defined(__thumb2__)) || defined(__riscv))
+#define CC_CACHES_PIXELS 1
 #else
-#define CC_PATCH_PAYS 0
+#define CC_CACHES_PIXELS 0
 #endif
 
-CC_OUTLINE void cc_take_patch(const cc_window *w, uint8_t *patch, cc_view views[CC_PLANES])
+/* Fills `cache`, and points `cursors` into it. */
+CC_OUTLINE void cc_cache_pixels(const cc_window *w, uint8_t *cache, cc_cursor cursors[CC_PLANES])
 {
     for (int32_t plane = 0; plane < CC_PLANES; plane++) {
-        const uint8_t *const centre = w->views[plane].centre;
-        const cc_offset *offset = w->views[plane].offsets;
+        const uint8_t *const centre = w->cursors[plane].centre;
+        const cc_offset *offset = w->cursors[plane].offsets;
         const int32_t count = cc_first_columns[plane + 1] - cc_first_columns[plane];
-        views[plane].centre = patch;
-        for (const uint8_t *const end = patch + count / 16 * 16; patch != end;) {
+        cursors[plane].centre = cache;
+        for (const uint8_t *const end = cache + count / 16 * 16; cache != end;) {
             int32_t i = 0;
-            CC_REPEAT(2, CC_REPEAT(8, patch[i] = centre[offset[i]]; i++));
-            patch += 16;
+            CC_REPEAT(2, CC_REPEAT(8, cache[i] = centre[offset[i]]; i++));
+            cache += 16;
             offset += 16;
         }
-        for (const uint8_t *const end = patch + count % 16; patch != end;) {
-            *patch++ = centre[*offset++];
+        for (const uint8_t *const end = cache + count % 16; cache != end;) {
+            *cache++ = centre[*offset++];
         }
     }
 }
@@ -61,10 +61,10 @@ CC_INLINE int32_t cc_signed_byte(const uint8_t *at, int32_t slot)
     return ((const int8_t *)at)[slot];
 }
 
-CC_INLINE int32_t cc_difference(const cc_view *view, uint32_t a, uint32_t b, int patched)
+CC_INLINE int32_t cc_difference(const cc_cursor *cursor, uint32_t a, uint32_t b, int cached)
 {
-    const int32_t first = cc_pixel(view, a, patched);
-    int32_t difference = first - cc_pixel(view, b, patched);
+    const int32_t first = cc_pixel(cursor, a, cached);
+    int32_t difference = first - cc_pixel(cursor, b, cached);
     CC_KEEP_LOW(difference);
     return difference;
 }
@@ -80,9 +80,8 @@ CC_INLINE const uint8_t *cc_descend(const uint8_t *at, int32_t excess, int32_t h
     return at;
 }
 
-/* 256 * difference >= threshold * norm just if difference + floor(threshold * -norm / 256) >= 0.
- * Arm's DSP instructions have that sum in one. */
-#if CC_ARM_DSP
+/* 256 * difference >= threshold * norm just if difference + floor(threshold * -norm / 256) >= 0. */
+#if defined(CC_ARM_DSP)
 #define CC_SCALE(norm) ((norm) * -256)
 CC_INLINE int32_t cc_add_scaled(int32_t difference, int32_t threshold, int32_t scale)
 {
@@ -100,14 +99,8 @@ CC_INLINE int32_t cc_add_scaled(int32_t difference, int32_t threshold, int32_t s
 }
 #endif
 
-#if !defined(__GNUC__) || defined(CASCADEC_PORTABLE)
-#define CC_TREES_ABREAST 0
-#elif defined(__ARM_FEATURE_MVE) && !defined(__ARM_BIG_ENDIAN) && CC_REACH < 16384
-#define CC_TREES_ABREAST 8
+#if defined(CC_HELIUM) && CC_REACH < 16384
 #include "pairs_helium.h"
-#elif defined(__x86_64__) || defined(__aarch64__)
-#define CC_TREES_ABREAST 8
-#include "pairs_scalar.h"
-#else
-#define CC_TREES_ABREAST 0
+#elif defined(CC_OUT_OF_ORDER)
+#include "pairs_interleaved.h"
 #endif

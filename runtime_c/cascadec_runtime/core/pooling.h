@@ -2,8 +2,8 @@
  * best stands for them all. Each step of the grain doubles the bins, whose edges stay edges of the
  * finer ones, so the hits that are left do not depend on the order in which they came. */
 
-#define CC_MAX_TOTAL 8388607
-#define CC_FINEST_GRAIN 16
+#define CC_MAX_TOTAL 8388607 /* 2 ** 23 - 1 */
+#define CC_FINEST_GRAIN 16 /* a bin is a sixteenth of the smallest box on each side */
 #define CC_BOX_GRAIN 24 /* a bin is the smallest box, so larger ones may hold two objects */
 
 CC_INLINE int32_t cc_bin_column(const cc_hit *hit, int32_t grain)

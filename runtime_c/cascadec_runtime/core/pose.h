@@ -1,7 +1,7 @@
 /* The pose of a window, for hits and for boxes that the caller supplies. */
 #if CC_ANGLES
 
-#define CC_MAX_ANGLE 18000
+#define CC_MAX_ANGLE 18000 /* hundredths of a degree */
 
 /* Generated. Prepares a placed window and runs the estimator, before the linear map. */
 CC_HELPER void cc_estimate(cc_window *w, int32_t outputs[4]);
@@ -31,16 +31,17 @@ CC_HELPER void cc_window_pose(const cc_window *from, int32_t angles[3])
     }
 }
 
+/* The window that stands for a supplied box. */
 typedef struct {
     int32_t octave, size, x, y;
-} cc_spot;
+} cc_location;
 
 /* Sizes are compared by width plus height. Ties go to the lower octave, then the smaller size. */
-CC_HELPER void cc_nearest_spot(const cc_scan *scan, const cc_box *box, cc_spot *spot)
+CC_HELPER void cc_locate_box(const cc_scan *scan, const cc_box *box, cc_location *location)
 {
     const int32_t wanted = 16 * (box->width + box->height);
     int32_t best = CC_NEVER, up = 0;
-    spot->size = 0;
+    location->size = 0;
     for (int32_t octave = 0; octave < scan->octaves; octave++) {
         for (int32_t size = 0; size < CC_SIZES; size++) {
             const int32_t sides = cc_box_sides[size][0] + cc_box_sides[size][1];
@@ -48,26 +49,26 @@ CC_HELPER void cc_nearest_spot(const cc_scan *scan, const cc_box *box, cc_spot *
             if (error < best) {
                 best = error;
                 up = octave;
-                spot->size = size;
+                location->size = size;
             }
         }
     }
     const int32_t x = 2 * (box->x - scan->left) + box->width - 1;
     const int32_t y = 2 * (box->y - scan->top) + box->height - 1;
     const cc_level *const level = &scan->levels[up];
-    spot->octave = up;
-    spot->x = cc_clamp(cc_round_shift(x, up + 1), CC_INSET_X, level->width - 1 - CC_INSET_X);
-    spot->y = cc_clamp(cc_round_shift(y, up + 1), CC_INSET_Y, level->height - 1 - CC_INSET_Y);
+    location->octave = up;
+    location->x = cc_clamp(cc_round_shift(x, up + 1), CC_INSET_X, level->width - 1 - CC_INSET_X);
+    location->y = cc_clamp(cc_round_shift(y, up + 1), CC_INSET_Y, level->height - 1 - CC_INSET_Y);
 }
 
 /* Makes each octave due at the row of its highest supplied box. */
 CC_HELPER void cc_schedule_supplied(cc_scan *scan)
 {
     for (int32_t i = 0; i < scan->supplied_count; i++) {
-        cc_spot spot;
-        cc_nearest_spot(scan, &scan->supplied[i], &spot);
-        int32_t *const due = &scan->levels[spot.octave].due[CC_SWEEPS];
-        *due = cc_min(*due, spot.y + CC_POSE_LAG);
+        cc_location location;
+        cc_locate_box(scan, &scan->supplied[i], &location);
+        int32_t *const due = &scan->levels[location.octave].due[CC_SWEEPS];
+        *due = cc_min(*due, location.y + CC_POSE_LAG);
     }
 }
 
@@ -82,12 +83,12 @@ CC_INLINE int cc_pose_is_due(cc_scan *scan, int32_t octave, int32_t y)
 
 CC_INLINE void cc_pose_supplied(cc_scan *scan, cc_box *box)
 {
-    cc_spot spot;
-    cc_nearest_spot(scan, box, &spot);
-    if (cc_pose_is_due(scan, spot.octave, spot.y)) {
+    cc_location location;
+    cc_locate_box(scan, box, &location);
+    if (cc_pose_is_due(scan, location.octave, location.y)) {
         int32_t angles[3];
         cc_window w;
-        cc_start(&w, scan, spot.x, spot.size, 0);
+        cc_start(&w, scan, location.x, location.size, 0);
         cc_window_pose(&w, angles);
         box->yaw = angles[0];
         box->pitch = angles[1];
@@ -150,7 +151,9 @@ CC_OUTLINE int cc_visit_poses(cc_scan *scan)
             const int32_t top = cc_bin_top(scan->octave, scan->y, scan->grain);
             scan->x += (int32_t)(cc_hits_from(scan, top) - scan->hits);
         }
-        while (CC_SWEEPS && scan->x < end && !cc_pose_hit(scan, &scan->hits[scan->x++ - supplied])) {
+        while (CC_SWEEPS && scan->x < end &&
+               !cc_pose_hit(scan, &scan->hits[scan->x++ - supplied])) {
+            /* that hit lies on another row */
         }
     }
     if (scan->x < end) {

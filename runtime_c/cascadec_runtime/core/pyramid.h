@@ -2,7 +2,7 @@
  *
  * A tick gives the first stage its next row. Past an image's last row the ticks go on, and the
  * newest line stands for the repeats, so every row is stored and scanned at the same point in time
- * as in an endless image. The planner's proof of CC_PITCH rests on that. */
+ * as in an endless image. CC_PITCH was worked out on that basis. */
 
 /* Makes the oldest line the newest, to be overwritten. */
 CC_INLINE uint8_t *cc_rotate(cc_ring *ring)
@@ -15,8 +15,8 @@ CC_INLINE uint8_t *cc_rotate(cc_ring *ring)
 }
 
 /* Filters round `row` of an image, whose ring has just been given the row after it, if any. */
-CC_INLINE void cc_filter(cc_ring *to, const cc_ring *from, int32_t row, const cc_level *level,
-                         int halve)
+CC_INLINE void cc_filter(
+    cc_ring *to, const cc_ring *from, int32_t row, const cc_level *level, int halve)
 {
     if (row < level->height) {
         const int32_t middle = row == level->height - 1 ? 2 : 1, width = level->width;
@@ -27,13 +27,13 @@ CC_INLINE void cc_filter(cc_ring *to, const cc_ring *from, int32_t row, const cc
         } else {
             cc_blur_row(line, above, from->lines[middle], from->lines[2], width);
         }
-        cc_seal_line(line, halve ? (width + 1) >> 1 : width);
+        cc_pad_line(line, halve ? (width + 1) >> 1 : width);
     }
 }
 
 /* Takes a level whose base has its next row, and passes the row up as far as it goes.
  * `fresh` is the caller's row, if the first band is to copy it into the base on its way. */
-CC_INLINE void cc_climb(cc_scan *scan, int32_t index, const uint8_t *fresh)
+CC_INLINE void cc_propagate_row(cc_scan *scan, int32_t index, const uint8_t *fresh)
 {
     for (cc_level *level = &scan->levels[index];; level++) {
         const int32_t clock = ++level->clock;
@@ -46,7 +46,7 @@ CC_INLINE void cc_climb(cc_scan *scan, int32_t index, const uint8_t *fresh)
                 cc_store_row(scan, level, band, row, fresh);
             }
             if (fresh != NULL) {
-                cc_seal_line(level->rings[0].lines[2], level->width);
+                cc_pad_line(level->rings[0].lines[2], level->width);
                 fresh = NULL;
             }
         }
@@ -75,7 +75,7 @@ CC_OUTLINE void cc_tick(cc_scan *scan, const uint8_t *pixels)
         uint8_t *const line = cc_rotate(ring);
         if (!fused) {
             cc_grey_row(line, pixels, base->width, (int)scan->format);
-            cc_seal_line(line, base->width);
+            cc_pad_line(line, base->width);
         }
     }
 #if CC_PREFILTER
@@ -87,5 +87,5 @@ CC_OUTLINE void cc_tick(cc_scan *scan, const uint8_t *pixels)
         cc_filter(pass < CC_PREFILTER ? ring + 1 : &base->rings[0], ring, tick - pass, base, 0);
     }
 #endif
-    cc_climb(scan, scan->first, fused ? pixels : NULL);
+    cc_propagate_row(scan, scan->first, fused ? pixels : NULL);
 }

@@ -34,8 +34,8 @@ CC_OUTLINE void cc_replace_worst(const cc_scan *scan, cc_box *box, cc_box *boxes
 }
 
 /* Keeps a box if it is among the best. Returns how many there are then. */
-CC_INLINE int32_t cc_offer_box(cc_scan *scan, cc_box *box, cc_box *boxes, int32_t count,
-                               int32_t capacity)
+CC_INLINE int32_t cc_offer_box(
+    cc_scan *scan, cc_box *box, cc_box *boxes, int32_t count, int32_t capacity)
 {
     if (count == capacity) {
         scan->flags |= CC_BOXES_FULL;
@@ -58,6 +58,6 @@ CC_INLINE void cc_sort_boxes(const cc_scan *scan, cc_box *boxes, int32_t count)
 {
     while (count-- > 0) {
         cc_replace_worst(scan, &boxes[count], boxes, count);
-        boxes[count].label = cc_leaves[boxes[count].leaf].label;
+        boxes[count].label = cc_branches[boxes[count].leaf].label;
     }
 }

@@ -15,16 +15,16 @@ typedef struct {
 
 typedef struct {
     int16_t step, inset_x, inset_y, first_x, first_y;
-    int16_t lag;  /* rows from an anchor to the clock at which all that it reads is there */
-    int16_t side; /* the box's longer one, in 16ths of a pixel */
-    int16_t span; /* pixels of an anchor row that one slice of work covers */
+    int16_t lag;   /* rows from an anchor to the clock at which all that it reads is there */
+    int16_t side;  /* the box's longer one, in 16ths of a pixel */
+    int16_t slice; /* pixels of an anchor row that one slice of work covers */
     uint8_t size, first_octave, last_octave;
 } cc_sweep;
 
 typedef struct {
     int32_t bias;
     uint8_t label, view;
-} cc_leaf;
+} cc_branch_info;
 
 typedef struct {
     int32_t least;

@@ -1,4 +1,5 @@
 /* The runtime: pyramid, scan, grouping and pose. It is the same for every model. */
+
 #if CC_VERSION != 1
 #error "the header and the runtime come from different versions of cascadec: export again"
 #endif

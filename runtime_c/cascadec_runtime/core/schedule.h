@@ -39,7 +39,7 @@ CC_INLINE int cc_visit_anchors(cc_scan *scan)
         *due = CC_NEVER;
         return 1;
     }
-    scan->x = x + sweep->span;
+    scan->x = x + sweep->slice;
     scan->work += (uint32_t)cc_anchor_count(scan, x, cc_min(scan->x, end));
     cc_scan_anchors(scan, x, cc_min(scan->x, end));
     if (scan->x < end) {

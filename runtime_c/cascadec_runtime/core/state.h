@@ -10,6 +10,7 @@ typedef struct cc_band {
     int16_t left, right, top, bottom; /* pixels of repeated edge */
 } cc_band;
 
+/* One resolution of the pyramid. */
 typedef struct cc_level {
     int32_t width, height;
     int32_t clock; /* the newest row of its base; counts on past the last row */
@@ -32,6 +33,7 @@ typedef struct cc_hit {
 #endif
 } cc_hit;
 
+/* All that a scan keeps between calls. It lies at the start of the workspace. */
 struct cc_scan {
     cc_level *levels;
     cc_hit *hits; /* from the top of the frame down, by cc_hit_top */
@@ -51,30 +53,33 @@ struct cc_scan {
     int32_t later;               /* when the poses below y are first due */
 };
 
-#define CC_ALIGN 8
+#define CC_ALIGN 8 /* of cc_scan, in the workspace */
+
+/* Bytes round each line, which the row kernels may overrun. */
 #if defined(__x86_64__) || defined(__i386__)
 #define CC_LINE_SPARE 68
 #else
 #define CC_LINE_SPARE 36
 #endif
 
+/* The parts of CC_WORKSPACE_BYTES. */
 #define CC_WHOLE_WORDS(bytes) (((size_t)(bytes) + 3) / 4 * 4)
 #define CC_SIDE(side, level) ((((int32_t)(side) - 1) >> ((level) & 31)) + 1)
-#define CC_HAS_OCTAVE(width, height, octave)                                                      \
-    ((octave) < CC_OCTAVES && CC_SIDE(width, octave) > 2 * CC_INSET_X &&                          \
+#define CC_HAS_OCTAVE(width, height, octave) \
+    ((octave) < CC_OCTAVES && CC_SIDE(width, octave) > 2 * CC_INSET_X && \
      CC_SIDE(height, octave) > 2 * CC_INSET_Y)
-#define CC_SCANS_OCTAVE(width, height, octave)                                                    \
+#define CC_SCANS_OCTAVE(width, height, octave) \
     ((octave) >= CC_FIRST_OCTAVE && CC_HAS_OCTAVE(width, height, octave))
 #define CC_LINE_BYTES(width) (CC_WHOLE_WORDS(width) + CC_LINE_SPARE)
-#define CC_BAND_BYTES(columns, rows, element)                                                     \
+#define CC_BAND_BYTES(columns, rows, element) \
     CC_WHOLE_WORDS((((columns) - 1) * CC_PITCH + (rows)) * (element))
-#define CC_HIT_CAPACITY(width, height)                                                            \
+#define CC_HIT_CAPACITY(width, height) \
     (CC_SWEEPS == 0 ? 1 : CC_LEAST_HITS + (int32_t)(width) * (height) / CC_PIXELS_A_HIT)
-#define CC_FIXED_BYTES(width, height)                                                             \
-    (CC_ALIGN - 1 + sizeof(cc_scan) + 3 * CC_PREFILTER * CC_LINE_BYTES(width) +                   \
+#define CC_FIXED_BYTES(width, height) \
+    (CC_ALIGN - 1 + sizeof(cc_scan) + 3 * CC_PREFILTER * CC_LINE_BYTES(width) + \
      sizeof(cc_hit) * (size_t)CC_HIT_CAPACITY(width, height))
-#define CC_LEVEL_BYTES(width, height, level)                                                      \
-    (CC_HAS_OCTAVE(width, height, (level) > CC_MAX_UP ? (level) - CC_MAX_UP : 0)                  \
-         ? sizeof(cc_level) + 3 * CC_RINGS * CC_LINE_BYTES(CC_SIDE(width, level)) +               \
-               CC_BANDS_BYTES(width, height, level)                                               \
+#define CC_LEVEL_BYTES(width, height, level) \
+    (CC_HAS_OCTAVE(width, height, (level) > CC_MAX_UP ? (level) - CC_MAX_UP : 0) \
+         ? sizeof(cc_level) + 3 * CC_RINGS * CC_LINE_BYTES(CC_SIDE(width, level)) + \
+               CC_BANDS_BYTES(width, height, level) \
          : 0)

@@ -29,7 +29,7 @@ CC_INLINE uint32_t cc_read(const cc_window *w, const cc_cell *cell)
     if (CC_ANY_BILINEAR && cc_planes[plane].bilinear) {
         return cc_read_bilinear(w, cell);
     }
-    return cc_fetch(w->views[plane].centre, plane, cc_project(w, 0, cell->x, cell->y, bits),
+    return cc_fetch(w->cursors[plane].centre, plane, cc_project(w, 0, cell->x, cell->y, bits),
                     cc_project(w, 1, cell->x, cell->y, bits));
 }
 
@@ -60,8 +60,8 @@ CC_INLINE const int16_t *cc_walk(const cc_window *w, const cc_tree *tree, uint32
 }
 
 /* The step that the greatest response names. Of equal responses the first wins. */
-CC_HELPER int32_t cc_steer(const cc_window *w, const cc_test *choices, int32_t count,
-                           int by_magnitude)
+CC_HELPER int32_t cc_steer(
+    const cc_window *w, const cc_test *choices, int32_t count, int by_magnitude)
 {
     int32_t best = INT32_MIN, step = 0;
     for (int32_t i = 0; i < count; i++) {

@@ -12,8 +12,9 @@ CC_HELPER void cc_trace_window(const cc_window *w, int32_t branch, int32_t depth
 }
 
 /* For a window that the first nodes rejected, which has no state of its own. */
-CC_HELPER void cc_trace_anchor(cc_scan *scan, int32_t x, int32_t score, int32_t norm,
-                               int32_t branch, int32_t roll, int32_t depth)
+CC_HELPER void cc_trace_anchor(
+    cc_scan *scan, int32_t x, int32_t score, int32_t norm, int32_t branch, int32_t roll,
+    int32_t depth)
 {
     cc_window w;
     cc_start(&w, scan, x, cc_sweeps[scan->sweep].size, score);

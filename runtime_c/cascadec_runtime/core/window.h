@@ -1,16 +1,17 @@
 /* One window: where it lies on its octave, and the steps that move it. */
 
-#define CC_PLAIN_NORM 256
-#define CC_MATRIX_BITS 18
-#define CC_MOVE_LIMIT 2047 /* subunits */
+#define CC_PLAIN_NORM 256 /* the norm at which thresholds are in grey levels */
+#define CC_MATRIX_BITS 18 /* fraction bits of cc_matrices */
+#define CC_MOVE_LIMIT 2047 /* subunits, which are 16ths of a pixel at a scale of 64 */
 
+/* Where a window reads one plane. */
 typedef struct {
     const uint8_t *centre;
     const cc_offset *offsets; /* of this plane's cells from the centre */
-} cc_view;
+} cc_cursor;
 
 typedef struct {
-    cc_view views[CC_PLANES];
+    cc_cursor cursors[CC_PLANES];
     cc_scan *scan;
     const cc_level *level;
     int32_t anchor_x, anchor_y, x, y, size, roll, mirror, norm, score;
@@ -54,23 +55,23 @@ CC_INLINE int cc_is_integral(int32_t plane)
     return CC_ANY_INTEGRAL && cc_band_kinds[cc_planes[plane].band].kind != CC_PIXELS;
 }
 
-CC_INLINE void cc_place_view(cc_window *w, int32_t index)
+CC_INLINE void cc_place_cursor(cc_window *w, int32_t index)
 {
     const int32_t plane = index % CC_PLANES; /* in range even where it is not used */
     if (index < CC_PLANES) {
         const int32_t up = cc_planes[plane].up, element = cc_is_integral(plane) ? 4 : 1;
-        w->views[plane].centre =
+        w->cursors[plane].centre =
             cc_origin(w->level, plane) + ((w->x >> up) * CC_PITCH + (w->y >> up)) * element;
-        w->views[plane].offsets = cc_offsets[w->placement] + cc_first_columns[plane];
+        w->cursors[plane].offsets = cc_offsets[w->placement] + cc_first_columns[plane];
     }
 }
 
-/* Sets the views and the placement from the position, size, roll and mirror. */
+/* Sets the cursors and the placement from the position, size, roll and mirror. */
 CC_HELPER void cc_place(cc_window *w)
 {
     int32_t plane = 0;
     w->placement = cc_placements[(w->size * CC_ROLLS + w->roll) * 2 + w->mirror];
-    CC_REPEAT(8, cc_place_view(w, plane++));
+    CC_REPEAT(8, cc_place_cursor(w, plane++));
 }
 
 CC_INLINE void cc_enter_branch(cc_window *w, int32_t mirror, int32_t turn)
@@ -100,6 +101,8 @@ CC_INLINE void cc_clear_sums(int32_t sums[4])
     sums[0] = sums[1] = sums[2] = sums[3] = 0;
 }
 
+/* Box regression. `sums` are x and y in subunits, then size and roll in 32nds of a step, all with
+ * `shift` fraction bits. */
 CC_HELPER void cc_move_window(cc_window *w, const int32_t sums[4], int32_t shift)
 {
     const int32_t right = cc_clamp(cc_round_shift(sums[0], shift), -CC_MOVE_LIMIT, CC_MOVE_LIMIT);

@@ -1,4 +1,4 @@
-/* Eight lanes of 16 bits in a Helium vector. gather_registers.h says what each operation does. */
+/* Eight lanes of 16 bits in a Helium vector. */
 
 #define CC_GATHER_LANES 8
 
@@ -15,8 +15,9 @@ CC_INLINE cc_ints cc_lookup(const int16_t *table, cc_ints indices)
     return vldrhq_gather_shifted_offset_u16((const uint16_t *)table, indices);
 }
 
-CC_INLINE void cc_enlist(int16_t *places, int16_t *scores, int32_t first, int32_t step,
-                         int32_t count)
+/* Places first, first + step and so on, with scores of 0. Lanes from `count` on repeat others. */
+CC_INLINE void cc_start_lanes(
+    int16_t *places, int16_t *scores, int32_t first, int32_t step, int32_t count)
 {
     const cc_ints lanes = viwdupq_n_u16(0, (uint32_t)count, 1);
     const cc_ints firsts = vdupq_n_u16((uint16_t)first);
@@ -24,6 +25,7 @@ CC_INLINE void cc_enlist(int16_t *places, int16_t *scores, int32_t first, int32_
     vstrhq_s16(scores, vdupq_n_s16(0));
 }
 
+/* Where the places lie in a band `up` octaves higher. */
 CC_INLINE void cc_columns(cc_ints *columns, uintptr_t row, const int16_t *places, int32_t up)
 {
     (void)row;
@@ -36,13 +38,13 @@ CC_INLINE cc_shorts cc_pixels_at(uintptr_t row, const cc_ints *columns, int32_t 
     return vreinterpretq_s16_u16(vldrbq_gather_offset_u16(first, *columns));
 }
 
-CC_INLINE cc_shorts cc_apart(cc_shorts a, cc_shorts b)
+CC_INLINE cc_shorts cc_abs_difference(cc_shorts a, cc_shorts b)
 {
     return vabdq_s16(a, b);
 }
 
-CC_INLINE cc_ints cc_pixels(uintptr_t row, cc_ints columns, const cc_ints *nodes,
-                            const int16_t *offsets, int root)
+CC_INLINE cc_ints cc_pixels(
+    uintptr_t row, cc_ints columns, const cc_ints *nodes, const int16_t *offsets, int root)
 {
     if (root) {
         return vreinterpretq_u16_s16(cc_pixels_at(row, &columns, offsets[1]));
@@ -50,8 +52,10 @@ CC_INLINE cc_ints cc_pixels(uintptr_t row, cc_ints columns, const cc_ints *nodes
     return vldrbq_gather_offset_u16((const uint8_t *)row, columns + cc_lookup(offsets, *nodes));
 }
 
-CC_INLINE void cc_descend_lanes(cc_ints *nodes, uintptr_t row, const cc_ints *columns,
-                                const int16_t *tree, size_t leaves, int root, const int16_t *scales)
+/* One level down a tree, from `nodes` or the root. `scales` is NULL while the norm is plain. */
+CC_INLINE void cc_descend_lanes(
+    cc_ints *nodes, uintptr_t row, const cc_ints *columns, const int16_t *tree,
+    size_t leaves, int root, const int16_t *scales)
 {
     const cc_ints difference = cc_pixels(row, *columns, nodes, tree, root) -
                                cc_pixels(row, *columns, nodes, tree + leaves, root);
@@ -65,12 +69,13 @@ CC_INLINE void cc_descend_lanes(cc_ints *nodes, uintptr_t row, const cc_ints *co
     *nodes = vsriq_n_u16(root ? vdupq_n_u16(2) : *nodes + *nodes, excess, 15);
 }
 
-CC_INLINE cc_shorts cc_add_leaves(const int16_t *scores, const int16_t *values,
-                                  const cc_ints *nodes)
+CC_INLINE cc_shorts cc_add_leaves(
+    const int16_t *scores, const int16_t *values, const cc_ints *nodes)
 {
     return vreinterpretq_s16_u16(cc_entries(scores) + cc_lookup(values, *nodes));
 }
 
+/* Finds which of the first `count` lanes have a score of at least `least`, and returns how many. */
 CC_INLINE size_t cc_choose(cc_shorts *chosen, cc_shorts score, int32_t least, size_t count)
 {
     /* One sum gives the passing lanes as bits, and above them their number. */

@@ -1,20 +1,25 @@
-/* What the unrolled first nodes are written in. */
+/* The first nodes, unrolled: one window at a time goes through code with constant offsets. */
 
-/* Thumb's loads reach 4095 bytes forwards but only 255 back, so there a window's pointer is to its
- * first pixel and not to its centre. */
+/* How far a window's pointer lies from its centre. */
 #if defined(__thumb__)
+/* Thumb's loads reach 4095 bytes forwards but only 255 back, so it points at the first pixel. */
 #define CC_BIAS(lowest) (lowest)
 #else
 #define CC_BIAS(lowest) 0
 #endif
 
-/* Offsets are from the centre. */
+/* Offsets are from the centre. These read the variables atN and biasN, for plane N. */
 #define CC_PIXEL(plane, offset) at##plane[(offset) - bias##plane]
 #define CC_PAIR(plane, a, b) (CC_PIXEL(plane, a) - CC_PIXEL(plane, b))
 
-/* No leaf from here on can save the window. Only a trace needs its exact score. */
-#define CC_DOOMED(depth) \
-    if (!CC_TRACING) return depth
+/* No leaf from here on can save the window. Returns from the caller, unless a trace needs the
+ * window's exact score. */
+#define CC_REJECT_EARLY(depth) \
+    do { \
+        if (!CC_TRACING) { \
+            return (depth); \
+        } \
+    } while (0)
 
 CC_INLINE const uint8_t *cc_anchor(uintptr_t row, int32_t plane, int32_t x, uintptr_t pitch)
 {

@@ -6,31 +6,25 @@
 enum { TAG_ROW = 1, TAG_EXIT, TAG_DIGEST, TAG_RESULT };
 enum { MODE_DIGEST, MODE_LIST, MODE_STREAM, MODE_STACK };
 enum { NO_MEMORY = -100 };
+enum { RESULT_WORDS = 6 }; /* before a result's boxes */
 
-static uint8_t outbox[256];
-static size_t outbox_used;
+static uint8_t buffer[256];
+static size_t buffered;
 static int32_t mode;
 
 static void flush(void)
 {
-    board_write(outbox, outbox_used);
-    outbox_used = 0;
+    board_write(buffer, buffered);
+    buffered = 0;
 }
 
 static void put(uint32_t word)
 {
-    if (outbox_used == sizeof outbox) {
+    if (buffered == sizeof buffer) {
         flush();
     }
     for (int shift = 0; shift < 32; shift += 8) {
-        outbox[outbox_used++] = (uint8_t)(word >> shift);
-    }
-}
-
-static void put_all(const int32_t *words, int32_t count)
-{
-    for (int32_t i = 0; i < count; i++) {
-        put((uint32_t)words[i]);
+        buffer[buffered++] = (uint8_t)(word >> shift);
     }
 }
 
@@ -57,6 +51,13 @@ typedef struct {
 static band_digest bands[(CC_OCTAVES + CC_MAX_UP) * CC_BANDS];
 static int32_t band_count;
 static uint32_t exit_digest;
+
+static void put_all(const int32_t *words, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++) {
+        put((uint32_t)words[i]);
+    }
+}
 
 static uint32_t mix(uint32_t hash, uint32_t word)
 {
@@ -123,12 +124,12 @@ static void put_digests(void)
 }
 #endif
 
-static void put_box(const cc_box *box)
+/* Every member of a box is an int32_t. */
+enum { BOX_WORDS = sizeof(cc_box) / sizeof(int32_t) };
+
+static int32_t *box_word(cc_box *box, int32_t index)
 {
-    const int32_t fields[] = {box->x,     box->y,       box->width, box->height,
-                              box->score, box->members, box->leaf,  box->label,
-                              box->view,  box->yaw,     box->pitch, box->roll};
-    put_all(fields, 12);
+    return (int32_t *)(void *)((char *)box + (size_t)index * sizeof(int32_t));
 }
 
 /* Reads the frame a row at a time, as a camera would deliver it. */
@@ -179,7 +180,9 @@ static int serve(void)
         uint8_t *const workspace = (uint8_t *)(boxes + capacity) + skew;
         uint8_t *const pixels = (uint8_t *)supplied + fixed;
         for (cc_box *box = supplied; box != boxes; box++) {
-            box->x = get(), box->y = get(), box->width = get(), box->height = get();
+            for (int32_t word = 0; word < BOX_WORDS; word++) {
+                *box_word(box, word) = get();
+            }
         }
         image.pixels = pixels;
         if (mode == MODE_STREAM || fixed + frame > room) {
@@ -201,11 +204,13 @@ static int serve(void)
 #endif
     const int32_t written = count < 0 ? 0 : options.supplied_count + count;
     put(TAG_RESULT);
-    put(6 + 12 * (uint32_t)written);
+    put(RESULT_WORDS + BOX_WORDS * (uint32_t)written);
     put((uint32_t)count), put(report.flags), put(report.work), put((uint32_t)stack);
     put((uint32_t)instructions), put((uint32_t)(instructions >> 32));
     for (int32_t i = 0; i < written; i++) {
-        put_box(&supplied[i]);
+        for (int32_t word = 0; word < BOX_WORDS; word++) {
+            put((uint32_t)*box_word(&supplied[i], word));
+        }
     }
     flush();
     return count != NO_MEMORY;

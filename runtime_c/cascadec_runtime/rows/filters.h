@@ -21,8 +21,8 @@ CC_LANE_OP void cc_add_line(cc_column_sums *sums, cc_lanes pairs)
     CC_SETTLE(sums->odd);
 }
 
-CC_LANE_OP void cc_sum_columns(cc_column_sums *sums, const uint8_t *above, const uint8_t *here,
-                               const uint8_t *below)
+CC_LANE_OP void cc_sum_columns(
+    cc_column_sums *sums, const uint8_t *above, const uint8_t *here, const uint8_t *below)
 {
     cc_start_sums(sums, cc_load(here));
     cc_add_line(sums, cc_load(above));
@@ -56,15 +56,16 @@ CC_LANE_OP cc_lanes cc_filter_odd(cc_lanes even, cc_lanes odd, cc_lanes even_aft
 }
 
 /* Repeats the edge pixels outwards. Call it on every line before filtering it. */
-CC_LANE_OP void cc_seal_line(uint8_t *line, int32_t width)
+CC_LANE_OP void cc_pad_line(uint8_t *line, int32_t width)
 {
     line[-1] = line[0];
     line[width] = line[width - 1];
 }
 
-/* The inputs are sealed lines and may be the same one. `out` is another line. */
-CC_KERNEL void cc_blur_row(uint8_t *out, const uint8_t *above, const uint8_t *here,
-                           const uint8_t *below, int32_t width)
+/* The inputs are padded lines and may be the same one. `out` is another line. */
+CC_KERNEL void cc_blur_row(
+    uint8_t *out, const uint8_t *above, const uint8_t *here, const uint8_t *below,
+    int32_t width)
 {
     const uint8_t *const end = out + width;
     cc_lanes odd_before = cc_left_edge(above, here, below);
@@ -84,8 +85,9 @@ CC_KERNEL void cc_blur_row(uint8_t *out, const uint8_t *above, const uint8_t *he
 }
 
 /* As cc_blur_row, at x = 0, 2, 4 and so on. `out` is a line of (width + 1) / 2 pixels. */
-CC_KERNEL void cc_halve_row(uint8_t *out, const uint8_t *above, const uint8_t *here,
-                            const uint8_t *below, int32_t width)
+CC_KERNEL void cc_halve_row(
+    uint8_t *out, const uint8_t *above, const uint8_t *here, const uint8_t *below,
+    int32_t width)
 {
     const uint8_t *const end = here + width;
     cc_lanes odd_before = cc_left_edge(above, here, below), batch[CC_BATCH];

@@ -3,8 +3,8 @@
 #define CC_BLOCK_PIXELS 16 /* a whole number of turns of any loop in cc_convert */
 
 /* The weights given are red's 77 and blue's 29, in either order. */
-CC_LANE_OP cc_lanes cc_luma(cc_lanes first, cc_lanes green, cc_lanes last, int first_weight,
-                            int last_weight)
+CC_LANE_OP cc_lanes cc_luma(
+    cc_lanes first, cc_lanes green, cc_lanes last, int first_weight, int last_weight)
 {
     const cc_lanes sum = cc_add_times(cc_add_times(CC_EACH(128), green, 150), first, first_weight);
     return cc_add_times(sum, last, last_weight);
@@ -33,10 +33,10 @@ CC_LANE_OP cc_lanes cc_luma_888(const uint8_t *pixels, int first_weight, int las
 CC_KERNEL void cc_convert(uint8_t *line, const uint8_t *pixels, int32_t width, int format)
 {
     const uint8_t *const end = line + width;
-#define CC_CONVERT(unroll, pixel_size, grey)                                                      \
-    do {                                                                                          \
-        CC_REPEAT(unroll, cc_store_high(line, grey); line += CC_LANES;                            \
-                  pixels += pixel_size * CC_LANES);                                               \
+#define CC_CONVERT(unroll, pixel_size, grey) \
+    do { \
+        CC_REPEAT(unroll, cc_store_high(line, grey); line += CC_LANES; \
+                  pixels += pixel_size * CC_LANES); \
     } while (line < end)
     if (format == CC_YUYV) {
         CC_CONVERT(CC_YUV_UNROLL, 2, cc_load_pixels(pixels) << 8);

@@ -47,7 +47,7 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
                                                                _mm256_extracti128_si256(high, 1)));
 }
 
-CC_LANE_OP uintptr_t cc_store_half_apart(uintptr_t address, __m128i half)
+CC_LANE_OP uintptr_t cc_store_half_strided(uintptr_t address, __m128i half)
 {
     typedef uint8_t cc_bytes __attribute__((vector_size(16)));
     uint8_t *const column = (uint8_t *)address;
@@ -58,10 +58,10 @@ CC_LANE_OP uintptr_t cc_store_half_apart(uintptr_t address, __m128i half)
     return address + 16 * CC_PITCH;
 }
 
-CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_strided(uintptr_t address, cc_lanes pairs)
 {
-    address = cc_store_half_apart(address, _mm256_castsi256_si128((__m256i)pairs));
-    return cc_store_half_apart(address, _mm256_extracti128_si256((__m256i)pairs, 1));
+    address = cc_store_half_strided(address, _mm256_castsi256_si128((__m256i)pairs));
+    return cc_store_half_strided(address, _mm256_extracti128_si256((__m256i)pairs, 1));
 }
 
 CC_LANE_OP cc_lanes cc_add_times(cc_lanes sum, cc_lanes values, int weight)

@@ -37,7 +37,7 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
     vstrbq_u16(line, values >> 8);
 }
 
-CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_strided(uintptr_t address, cc_lanes pairs)
 {
     uint8_t *const column = (uint8_t *)address;
     const cc_lanes even = {0, 2, 4, 6, 8, 10, 12, 14};

@@ -32,7 +32,7 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
     vst1_u8(line, vshrn_n_u16(values, 8));
 }
 
-CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_strided(uintptr_t address, cc_lanes pairs)
 {
 #if defined(__aarch64__)
     __asm__ volatile(".irp lane, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"

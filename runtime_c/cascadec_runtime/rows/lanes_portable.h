@@ -1,4 +1,4 @@
-/* One lane, in plain C for any compiler and byte order. This file defines what the others mean. */
+/* One lane, in plain C for any compiler and byte order. It defines what each operation means. */
 
 #define CC_ROWS_PATH "portable"
 #define CC_LANES 1
@@ -39,7 +39,7 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
 
 /* Stores the pixels CC_PITCH apart, and returns where the next goes. That is a number, because
  * after a row's last pixel it may lie outside the band. */
-CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_strided(uintptr_t address, cc_lanes pairs)
 {
     uint8_t *const column = (uint8_t *)address;
     column[0] = (uint8_t)pairs;

@@ -1,6 +1,6 @@
-/* Two lanes in a little-endian 32-bit word, with Arm's DSP instructions where there are some. */
+/* Two lanes in a little-endian 32-bit word. */
 
-#if CC_ARM_DSP
+#if defined(CC_ARM_DSP)
 #define CC_ROWS_PATH "dsp"
 #else
 #define CC_ROWS_PATH "word"
@@ -9,7 +9,7 @@
 #define CC_LANES_SHARE_A_WORD
 #define CC_LINE_AFTER 16
 #define CC_YUV_UNROLL 4
-#if CC_ARM_DSP && defined(__thumb2__)
+#if defined(CC_ARM_DSP) && defined(__thumb2__)
 #define CC_BATCH 2
 #define CC_HALVE_UNROLL 2
 #define CC_SCATTER_UNROLL 4
@@ -57,7 +57,7 @@ CC_LANE_OP void cc_store(uint8_t *line, cc_lanes pairs)
     *(cc_word *)(void *)line = pairs;
 }
 
-#if defined(CC_BATCH)
+#if defined(CC_ARM_DSP) && defined(__thumb2__)
 CC_LANE_OP const uint8_t *cc_load_batch(const uint8_t *line, cc_lanes *batch)
 {
     __asm__ volatile("ldrd %0, %1, [%2], #8" : "=r"(batch[0]), "=r"(batch[1]), "+r"(line)
@@ -75,7 +75,7 @@ CC_LANE_OP uint8_t *cc_store_batch(uint8_t *line, const cc_lanes *batch)
 
 CC_LANE_OP cc_lanes cc_high(cc_lanes pairs)
 {
-#if CC_ARM_DSP
+#if defined(CC_ARM_DSP)
     __asm__("uxtb16 %0, %1, ror #8" : "=r"(pairs) : "r"(pairs));
     return pairs;
 #else
@@ -85,7 +85,7 @@ CC_LANE_OP cc_lanes cc_high(cc_lanes pairs)
 
 CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
 {
-#if CC_ARM_DSP
+#if defined(CC_ARM_DSP)
     const cc_lanes high = cc_high(values);
     *(cc_half_word *)(void *)line = (uint16_t)(high | high >> 8);
 #else
@@ -94,7 +94,7 @@ CC_LANE_OP void cc_store_high(uint8_t *line, cc_lanes values)
 #endif
 }
 
-CC_LANE_OP uintptr_t cc_store_apart(uintptr_t address, cc_lanes pairs)
+CC_LANE_OP uintptr_t cc_store_strided(uintptr_t address, cc_lanes pairs)
 {
 #if defined(CC_THUMB1)
     /* Offsets in a Thumb-1 store reach only 31, so these stay in registers. The last is a high
@@ -150,7 +150,7 @@ CC_LANE_OP cc_lanes cc_swap_bytes(cc_lanes pairs)
 
 CC_LANE_OP cc_lanes cc_add_high(cc_lanes sum, cc_lanes pairs)
 {
-#if CC_ARM_DSP
+#if defined(CC_ARM_DSP)
     __asm__("uxtab16 %0, %1, %2, ror #8" : "=r"(sum) : "r"(sum), "r"(pairs));
     return sum;
 #else
@@ -176,7 +176,7 @@ CC_LANE_OP cc_lanes cc_add_with_left(cc_lanes sum, cc_lanes before, cc_lanes val
 {
     uint32_t factor = (uint32_t)weight + (UINT32_C(16) << 16);
     CC_PIN(factor);
-#if CC_ARM_DSP
+#if defined(CC_ARM_DSP)
     CC_PIN(sum); /* a constant, which would cost an addition of its own */
 #endif
     sum = cc_add(sum, before >> 12);

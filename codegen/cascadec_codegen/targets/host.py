@@ -3,7 +3,7 @@
 from dataclasses import replace
 from importlib import import_module
 
-from cascadec_codegen.targets import Target, find_target
+from cascadec_codegen.targets.table import Target, find_target
 from cascadec_codegen.targets.tools import on_windows
 
 

@@ -18,12 +18,12 @@ from cascadec_core.steps.state import joined_states
 
 _LEAST_ROUNDS = 10  # so that the picture has a margin, and is still found when tinted or magnified
 _MOST_ROUNDS = 150
-_DABS = 200  # a round
+_TRIALS = 200  # a round
 _LEVEL = 8  # greys are multiples of it, so that RGB565 keeps them apart
 _STEP = 1 << 32  # passing a step counts for more than any score
 
 
-def find_decoy(reference: Reference, frame: tuple[int, int]) -> Grey:
+def find_test_picture(reference: Reference, frame: tuple[int, int]) -> Grey:
     """No larger than the frame. If the search fails, the picture that came nearest."""
     model, random = reference.model, np.random.default_rng(0)
     width, height = map(min, _sides(model), frame)
@@ -42,8 +42,8 @@ def find_decoy(reference: Reference, frame: tuple[int, int]) -> Grey:
 
     best = progress(picture)
     for rounds in range(1, _MOST_ROUNDS + 1):
-        for _ in range(_DABS):
-            candidate = _dabbed(picture, random)
+        for _ in range(_TRIALS):
+            candidate = _perturbed(picture, random)
             if (reached := progress(candidate)) >= best:
                 picture, best = candidate, reached
         if rounds >= _LEAST_ROUNDS and reference.detect(picture, ALL_BOXES):
@@ -61,7 +61,7 @@ def _sides(model: Model) -> tuple[int, int]:
     return width, height
 
 
-def _dabbed(picture: Grey, random: np.random.Generator) -> NDArray[np.uint8]:
+def _perturbed(picture: Grey, random: np.random.Generator) -> NDArray[np.uint8]:
     """The picture with one rectangle lighter or darker."""
     spans = []
     for side in picture.shape:

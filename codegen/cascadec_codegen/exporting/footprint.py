@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cascadec_codegen.sources import API_CALL, api_text, with_prefix
 from cascadec_codegen.targets import Target, build_object, find_compiler, section_sizes
 from cascadec_codegen.targets.tools import call
+from cascadec_codegen.templates.environment import environment
+from cascadec_codegen.templates.sources import api_calls
 from cascadec_core.files import write_atomically
 
 # Upper bounds on stack that the call graph does not show.
@@ -41,16 +42,15 @@ def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...])
         if target.board is not None:
             image = _link_alone(compiler, image, prefix)
         sizes = section_sizes(target, image)
-        members = "".join(f"char _{i}[CC_WORKSPACE_BYTES{f}];\n" for i, f in enumerate(frames))
-        declaration = f'#include "cc.h"\nunion {{\n{members}}} cc_probe = {{{{0}}}};\n'
-        write_atomically(out / "workspace.c", with_prefix(declaration, prefix).encode())
+        source = environment(prefix).get_template("workspace.c.j2").render(frames=frames)
+        write_atomically(out / "workspace.c", source.encode())
         workspace = build_object(target, out / "workspace.c", [folder], {}, out)
         return Footprint(sizes.flash, section_sizes(target, workspace).ram, sizes.ram, stack)
 
 
 def _link_alone(compiler: list[str], compiled: Path, prefix: str) -> Path:
     """An image of the public calls and all that they need."""
-    kept = [f"-Wl,-u,{prefix}_{name}" for name in API_CALL.findall(api_text())]
+    kept = [f"-Wl,-u,{prefix}_{name}" for name in api_calls()]
     options = ["-nostdlib", "-static", f"-Wl,--gc-sections,--build-id=none,-e,{prefix}_detect"]
     image = compiled.with_suffix(".elf")
     call([*compiler, *options, *kept, compiled, "-lgcc", "-o", image], "linking the detector")
@@ -59,13 +59,13 @@ def _link_alone(compiler: list[str], compiled: Path, prefix: str) -> Path:
 
 def _deepest(compiled: Path) -> int:
     """The stack of the deepest chain of calls. With no call graph, that of every function."""
-    frames: dict[str, int] = {}
+    stacks: dict[str, int] = {}
     for line in compiled.with_suffix(".su").read_text(errors="replace").splitlines():
         place, size, _ = line.rsplit("\t", 2)
         name = _bare(place)
-        frames[name] = max(int(size), frames.get(name, 0))
+        stacks[name] = max(int(size), stacks.get(name, 0))
     if not compiled.with_suffix(".ci").exists():
-        return sum(frames.values()) + _HELPER_STACK
+        return sum(stacks.values()) + _HELPER_STACK
     graph = compiled.with_suffix(".ci").read_text(errors="replace")
     callees: dict[str, set[str]] = {}
     for caller, callee in re.findall(r'sourcename: "(.*?)" targetname: "(.*?)"', graph):
@@ -73,7 +73,7 @@ def _deepest(compiled: Path) -> int:
 
     @cache
     def depth(function: str) -> int:
-        own = frames.get(_bare(function), _HELPER_STACK)
+        own = stacks.get(_bare(function), _HELPER_STACK)
         return own + max(map(depth, callees.get(function, ())), default=0)
 
     return max(map(depth, callees))

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.limits import MAX_SIDE
-from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.boxes import RECORD, RECTANGLE, Detection, Records, set_fields
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search
 
@@ -62,15 +62,15 @@ def option_fields(search: Search, work_cap: int, pose_only: bool, supplied: int)
     return [saturated(field) for field in fields]
 
 
-def box_fields(boxes: ArrayLike | None) -> NDArray[np.int32]:
-    """[box, field of cc_box] for boxes (x, y, width, height)."""
+def box_records(boxes: ArrayLike | None) -> Records:
+    """The C's boxes, for rows of x, y, width and height."""
     given = np.asarray(() if boxes is None else boxes)
-    fields = np.zeros((len(given) if given.ndim else 0, len(Detection._fields)), np.int32)
+    records = np.zeros(len(given) if given.ndim else 0, RECORD)
     if given.size:
-        if given.shape[1:] != (4,) or given.dtype.kind not in "iu":
+        if given.shape[1:] != (len(RECTANGLE),) or given.dtype.kind not in "iu":
             raise CascadecError("boxes are rows of four integers: x, y, width and height")
-        fields[:, :4] = np.clip(given.astype(np.float64), -_INT32, _INT32)
-    return fields
+        set_fields(records, RECTANGLE, np.clip(given.astype(np.float64), -_INT32, _INT32))
+    return records
 
 
 def with_packed_rows(pixels: NDArray[np.uint8], format: Format) -> NDArray[np.uint8]:

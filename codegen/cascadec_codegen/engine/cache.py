@@ -13,14 +13,14 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from cascadec_codegen.host import tuned_target
-from cascadec_codegen.scratch import cache_root, scratch
-from cascadec_codegen.sources import API_CALL, RUNTIME, api_text
 from cascadec_codegen.targets import Target, find_compiler
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.targets.scratch import cache_root, scratch
 from cascadec_codegen.targets.tools import call, identity, on_windows
 from cascadec_core import limits
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import DRAFTS, write_atomically
+from cascadec_runtime import RUNTIME
 
 PREFIX = "cc"
 MOST_BYTES = 64 << 20
@@ -50,21 +50,16 @@ def cached_library(data: bytes, name: str, target: str, rebuild: bool = False) -
 @contextmanager
 def _compiled(data: bytes, name: str, target: Target, command: list[str]) -> Iterator[Path]:
     # Imported here, so that a hit waits for neither the planner nor Jinja.
-    from cascadec_codegen.rendering import render
+    from cascadec_codegen.templates.environment import environment
+    from cascadec_codegen.templates.rendering import render
     from cascadec_core.model.file import from_bytes
 
     files = render(from_bytes(data, name), prefix=PREFIX, target=target)
-    with scratch(files | {"engine.c": _engine_source()}) as folder:
+    source = environment(PREFIX, target.instruction_sets).get_template("library.c.j2").render()
+    with scratch(files | {"engine.c": source}) as folder:
         library = folder / ("engine.dll" if on_windows() else "engine.so")
         call([*command, folder / "engine.c", "-o", library], f"compiling {name}")
         yield library
-
-
-def _engine_source() -> str:
-    """The detector, with its calls marked as a DLL's exports."""
-    calls = (f"{PREFIX}_{name}" for name in API_CALL.findall(api_text()))
-    marks = "".join(f"__declspec(dllexport) __typeof__({name}) {name};\n" for name in calls)
-    return f'#include "{PREFIX}.h"\n#ifdef _WIN32\n{marks}#endif\n#include "{PREFIX}.c"\n'
 
 
 def _find(folder: Path, key: str) -> Path | None:
@@ -138,9 +133,10 @@ def _digest(data: bytes) -> str:
 @cache
 def _sources_digest() -> str:
     """Of every file of ours that the library's contents depend on."""
-    here, core = Path(__file__).parent, Path(limits.__file__).parent
+    generator, core = Path(__file__).parents[1], Path(limits.__file__).parent
     files = [
-        *(file for pattern in ("*.py", "plan/*.py", "templates/*") for file in here.glob(pattern)),
+        *generator.rglob("*.py"),
+        *(generator / "templates").rglob("*.j2"),
         *core.rglob("*.py"),
         *RUNTIME.glob("*/*.h"),
     ]

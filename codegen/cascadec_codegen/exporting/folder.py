@@ -10,7 +10,7 @@ from typing import Annotated
 
 import msgspec
 
-from cascadec_codegen.sources import check_prefix
+from cascadec_codegen.templates.sources import check_prefix
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import read_small, replacing, write_atomically
 from cascadec_core.limits import MAX_SETTINGS_BYTES

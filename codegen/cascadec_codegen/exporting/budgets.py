@@ -1,16 +1,18 @@
-"""Writing a model as C that fits a target's flash and RAM."""
+"""Fitting a model's C to a target's flash and RAM, and writing it."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cascadec_codegen.folder import write_folder
-from cascadec_codegen.footprint import Footprint, measure
-from cascadec_codegen.host import tuned_target
-from cascadec_codegen.rendering import DEFAULT_FRAME, DEFAULT_PREFIX, default_unroll, render
-from cascadec_codegen.scratch import scratch
+from cascadec_codegen.exporting.folder import write_folder
+from cascadec_codegen.exporting.footprint import Footprint, measure
+from cascadec_codegen.plan.unrolling import default_unroll
 from cascadec_codegen.targets import DEFAULT_BOARD, TARGETS, Target, find_compiler
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.targets.scratch import scratch
+from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX, Origin, render
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import depth_of, truncate
@@ -38,12 +40,14 @@ def export(
     flash_budget: int | None = None,
     ram_budget: int | None = None,
     force: bool = False,
+    name: str | None = None,
 ) -> Export:
     """Writes a valid model's C into a folder. Budgets are in bytes.
 
-    With no target, the C is that for a 32-bit board, whatever machine this is.
+    With no target, the C is that for a 32-bit board, whatever machine this is. `name` is the
+    model's, for the header.
     """
-    made = fit(model, target, frame, prefix, flash_budget, ram_budget)
+    made = fit(model, target, frame, prefix, flash_budget, ram_budget, name)
     write_folder(directory, made.files, prefix, made.dropped_nodes, force)
     return made
 
@@ -55,15 +59,20 @@ def fit(
     prefix: str = DEFAULT_PREFIX,
     flash_budget: int | None = None,
     ram_budget: int | None = None,
+    name: str | None = None,
 ) -> Export:
     """What `export` would write."""
     wanted = DEFAULT_BOARD if target is None else tuned_target(target)
+
+    def files_of(kept: Model, unroll: int, dropped_nodes: int) -> dict[str, str]:
+        tuned_for = None if target is None else wanted
+        return render(kept, frame, prefix, tuned_for, unroll, Origin(name, dropped_nodes))
+
     if flash_budget is not None:
-        return _within_ram(
-            _within_flash(model, wanted, frame, prefix, flash_budget), frame, ram_budget
-        )
+        made = _within_flash(model, files_of, wanted, frame, prefix, flash_budget)
+        return _within_ram(made, frame, ram_budget)
     unroll = default_unroll(model, wanted)
-    files, footprint, fault = render(model, frame, prefix, wanted, unroll), None, ""
+    files, footprint, fault = files_of(model, unroll, 0), None, ""
     # This machine's compiler may stand in for the default's, since the files do not depend on it.
     for machine in (wanted, TARGETS["portable"]) if target is None else (wanted,):
         try:
@@ -71,8 +80,10 @@ def fit(
             break
         except CascadecError as error:
             fault = fault or str(error)
-    name = machine.name if footprint else wanted.name
-    return _within_ram(Export(files, model, unroll, 0, footprint, name, fault), frame, ram_budget)
+    measured_on = machine.name if footprint else wanted.name
+    return _within_ram(
+        Export(files, model, unroll, 0, footprint, measured_on, fault), frame, ram_budget
+    )
 
 
 def _measured(
@@ -83,9 +94,14 @@ def _measured(
 
 
 def _within_flash(
-    model: Model, machine: Target, frame: tuple[int, int], prefix: str, flash_budget: int
+    model: Model,
+    files_of: Callable[[Model, int, int], dict[str, str]],
+    machine: Target,
+    frame: tuple[int, int],
+    prefix: str,
+    flash_budget: int,
 ) -> Export:
-    """Unrolling is given up first, since that changes no result."""
+    """A reduction counts trees that are not unrolled, which changes no result, and then nodes."""
     unroll, depth = default_unroll(model, machine), depth_of(model)
     try:
         find_compiler(machine)
@@ -93,15 +109,15 @@ def _within_flash(
         raise CascadecError(f"{_NEEDS_COMPILER} {error}") from error
 
     @cache
-    def attempt(sacrifice: int) -> tuple[Export, Footprint]:
-        trees, dropped = max(unroll - sacrifice, 0), max(sacrifice - unroll, 0)
+    def attempt(reduction: int) -> tuple[Export, Footprint]:
+        trees, dropped = max(unroll - reduction, 0), max(reduction - unroll, 0)
         shorter = truncate(model, depth - dropped)
-        files = render(shorter, frame, prefix, machine, trees)
+        files = files_of(shorter, trees, dropped)
         footprint = _measured(files, prefix, machine, frame)
         return Export(files, shorter, trees, dropped, footprint, machine.name), footprint
 
-    def fits(sacrifice: int) -> bool:
-        return attempt(sacrifice)[1].flash_bytes <= flash_budget
+    def fits(reduction: int) -> bool:
+        return attempt(reduction)[1].flash_bytes <= flash_budget
 
     most = unroll + depth * 3 // 4  # with fewer nodes, a cascade accepts nearly anything
     if fits(0):

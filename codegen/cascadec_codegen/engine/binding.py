@@ -11,32 +11,33 @@ import cffi
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cascadec_codegen.cache import PREFIX, cached_library
-from cascadec_codegen.requests import (
+from cascadec_codegen.engine.cache import PREFIX, cached_library
+from cascadec_codegen.engine.requests import (
     Flags,
     Result,
-    box_fields,
+    box_records,
     checked,
     option_fields,
     with_packed_rows,
 )
-from cascadec_codegen.sources import API_CALL, api_text, check_prefix
+from cascadec_codegen.templates.sources import api_calls, api_source, check_prefix, with_prefix
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import to_bytes
 from cascadec_core.model.hit_buffer import most_boxes
 from cascadec_core.model.parts import Model
-from cascadec_core.reference.boxes import Detection
+from cascadec_core.reference.boxes import FIELDS, RECORD, Detection, angles_of, detections_of
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search, SearchResult
 
+_BOX = "typedef struct cc_box {{ int32_t {members}; }} cc_box;\n"
+
 
 @cache
-def _interface(prefix: str) -> tuple[Any, list[str]]:
-    """The API's declarations with the calls renamed, and the calls' names without a prefix."""
-    api = api_text()
+def _interface(prefix: str) -> Any:
+    members = ", ".join(FIELDS)
     ffi = cffi.FFI()
-    ffi.cdef(API_CALL.sub(rf"{prefix}_\1(", api))
-    return ffi, API_CALL.findall(api)
+    ffi.cdef(with_prefix(_BOX, prefix).format(members=members) + with_prefix(api_source(), prefix))
+    return ffi
 
 
 class Engine:
@@ -45,10 +46,10 @@ class Engine:
     def __init__(self, library: Path, prefix: str) -> None:
         """Loads a library that was built from an export with this prefix."""
         check_prefix(prefix)
-        self.ffi, names = _interface(prefix)
+        self.ffi, self.prefix = _interface(prefix), prefix
         try:
             self._library = self.ffi.dlopen(str(library.absolute()))
-            self.calls = {name: getattr(self._library, f"{prefix}_{name}") for name in names}
+            self.calls = {name: getattr(self._library, f"{prefix}_{name}") for name in api_calls()}
         except (OSError, AttributeError) as error:
             raise CascadecError(f"cannot load a detector from {library}: {error}") from error
         self._last = local()
@@ -130,15 +131,18 @@ class _Call:
         pose_only: bool,
     ) -> None:
         ffi, size = engine.ffi, engine.calls["workspace_bytes"](width, height)
-        self.ffi, self.supplied = ffi, box_fields(boxes)
+        self.ffi, self.supplied = ffi, box_records(boxes)
+        box_array = f"{engine.prefix}_box[]"
         room = most_boxes(len(engine.labels), width, height)
-        self.found = np.empty((room, len(Detection._fields)), np.int32)
-        self.report = ffi.new("cc_report *")
-        self.image = ffi.new("cc_image *", (ffi.NULL, width, height, 0, format))
+        self.found = np.empty(room, RECORD)
+        self.report = ffi.new(f"{engine.prefix}_report *")
+        self.image = ffi.new(f"{engine.prefix}_image *", (ffi.NULL, width, height, 0, format))
         fields = option_fields(search, work_cap, pose_only, len(self.supplied))
-        options = ffi.new("cc_options *", (*fields, ffi.from_buffer("cc_box[]", self.supplied)))
+        options = ffi.new(
+            f"{engine.prefix}_options *", (*fields, ffi.from_buffer(box_array, self.supplied))
+        )
         self.start = (self.image, options, ffi.from_buffer(np.empty(size, np.uint8)), size)
-        self.end = (ffi.from_buffer("cc_box[]", self.found), len(self.found), self.report)
+        self.end = (ffi.from_buffer(box_array, self.found), len(self.found), self.report)
 
     def run(self, detect: Callable[..., int], image: NDArray[np.uint8]) -> int:
         self.image.pixels = self.ffi.cast("void *", image.ctypes.data)
@@ -146,9 +150,9 @@ class _Call:
         return detect(*self.start, *self.end)
 
     def detections(self, code: int) -> list[Detection]:
-        return list(map(Detection._make, self.found[: checked(code)].tolist()))
+        return detections_of(self.found[: checked(code)])
 
     def result(self, code: int) -> Result:
         detections = self.detections(code)
-        poses = self.supplied[:, -3:].astype(np.int64)
+        poses = angles_of(self.supplied)
         return Result(detections, poses, Flags(self.report.flags), self.report.work)

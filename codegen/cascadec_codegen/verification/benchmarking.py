@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from cascadec_codegen.engine import Engine
-from cascadec_codegen.footprint import measure
-from cascadec_codegen.host import tuned_target
-from cascadec_codegen.rendering import DEFAULT_PREFIX, render
-from cascadec_codegen.scratch import scratch
+from cascadec_codegen.exporting.footprint import measure
 from cascadec_codegen.targets import Target, find_compiler, find_emulator
 from cascadec_codegen.targets import profile as profile_firmware
+from cascadec_codegen.targets.host import tuned_target
+from cascadec_codegen.targets.scratch import scratch
+from cascadec_codegen.templates.rendering import DEFAULT_PREFIX, render
 from cascadec_codegen.verification.probe import (
     Job,
     Source,
