@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cascadec.inspection.description import Description
     from cascadec_trainer.datasets.summary import Note, Summary
 
-_MOST_LINES = 20  # of labels, and of problems
+_MOST_LINES = 20  # of labels, of landmarks, and of problems
 
 
 @click.command()
@@ -58,6 +58,9 @@ def _data_lines(data: Summary) -> Iterator[str]:
     if any(data.labels):
         labels = [f"{count:>7}  {label or '(none)'}" for label, count in data.labels.items()]
         yield from ("", "labels", *_shortened(labels))
+    if data.landmarks:
+        landmarks = [f"{count:>7}  {name}" for name, count in data.landmarks.items()]
+        yield from ("", "landmarks", *_shortened(landmarks))
     spreads = {"width": data.width, "height": data.height, "aspect": data.aspect}
     spreads |= {f"{name} ({a.boxes} boxes)": a.degrees for name, a in data.pose.items()}
     rows = [(name, *(f"{v:g}" for v in astuple(s))) for name, s in spreads.items() if s]

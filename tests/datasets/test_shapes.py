@@ -1,6 +1,7 @@
 """The boxes that each tool's shapes give."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -144,7 +145,8 @@ def test_label_studio(read, annotations):
 )
 def test_what_follows_a_yolo_box_is_no_polygon(read, tmp_path, rest, settings):
     put(tmp_path / "data.yaml", f"names: [nut]\n{settings}")
-    assert read("a.txt", f"0 .75 .75 .1 .3 {rest}") == [(BOX,)]
+    ((box,),) = read("a.txt", f"0 .75 .75 .1 .3 {rest}")
+    assert replace(box, landmarks=()) == BOX
 
 
 def test_yolo_polygons_and_turned_boxes(read):

@@ -10,7 +10,15 @@ from pathlib import Path
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import Header, read_header
 from cascadec_trainer.datasets.locating import Locator
-from cascadec_trainer.datasets.parsing import Findings, Malformed, Mention, in_all, quoted, snap
+from cascadec_trainer.datasets.parsing import (
+    Findings,
+    Malformed,
+    Mention,
+    in_all,
+    quoted,
+    snap,
+    snapped,
+)
 from cascadec_trainer.datasets.records import Box, Item, Problem
 from cascadec_trainer.datasets.splits import Splits
 
@@ -112,7 +120,8 @@ def _same_shape(header: Header, size: tuple[float, float]) -> bool:
 
 def _in_pixels(box: Box, size: tuple[float, float]) -> Box:
     x, y, w, h = map(snap, map(mul, (box.x, box.y, box.w, box.h), size * 2))
-    return replace(box, x=x, y=y, w=w, h=h)
+    landmarks = snapped((name, u * size[0], v * size[1]) for name, u, v in box.landmarks)
+    return replace(box, x=x, y=y, w=w, h=h, landmarks=landmarks)
 
 
 def _frame_change(header: Header, size: tuple[float, float], name: str) -> Callable[[Box], Box]:
@@ -129,9 +138,13 @@ def _frame_change(header: Header, size: tuple[float, float], name: str) -> Calla
 
 def _turned(box: Box, header: Header) -> Box:
     """A box from a tool that ignored EXIF. Orientations 5 to 8 transpose, and then may mirror."""
-    x, y, w, h = box.y, box.x, box.h, box.w
-    if header.orientation in (6, 7):
-        x = snap(header.width - x - w)
-    if header.orientation in (7, 8):
-        y = snap(header.height - y - h)
-    return replace(box, x=x, y=y, w=w, h=h)
+
+    def corner(x: float, y: float, w: float = 0, h: float = 0) -> tuple[float, float]:
+        return (
+            snap(header.width - y - h) if header.orientation in (6, 7) else y,
+            snap(header.height - x - w) if header.orientation in (7, 8) else x,
+        )
+
+    x, y = corner(box.x, box.y, box.w, box.h)
+    landmarks = tuple((name, *corner(u, v)) for name, u, v in box.landmarks)
+    return replace(box, x=x, y=y, w=box.h, h=box.w, landmarks=landmarks)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 ANGLES = ("yaw", "pitch", "roll")
 
@@ -38,6 +39,11 @@ _SPELLINGS = {
     "image height": "imageheight imgheight imageh imgh height h",
 } | {angle: angle for angle in ANGLES}
 _SPLITS = ("split", "subset", "set", "partition", "usage")
+_COORDINATE = re.compile(r"(.*[^\W_])[\W_]+([xy])(?: ?\(px\))?")
+# Pairs of columns that tell of the box or of the image, and so are no landmark.
+_NO_LANDMARK = re.compile(
+    r"(bbox|box|bb|roi|image|img)(_.*)?|c|center|centre|min|max|start|end|size|scale|resolution"
+)
 
 KNOWN = {*_SPELLINGS, *_SIZED, *_CORNERS, "bbox"}  # any other column is a tag
 
@@ -49,6 +55,16 @@ class Columns:
     box: tuple[str, ...]
     image_heading: str
     split: str | None
+    landmarks: tuple[str, ...]  # each may be one, and has the columns NAME_x and NAME_y
+
+    @cached_property
+    def tags(self) -> list[str]:
+        taken = {"", *KNOWN, *self.coordinates}
+        return [name for name in self.names if name not in taken]
+
+    @cached_property
+    def coordinates(self) -> list[str]:
+        return [f"{name}_{axis}" for name in self.landmarks for axis in "xy"]
 
 
 def columns_of(cells: list[str]) -> Columns | None:
@@ -66,7 +82,26 @@ def columns_of(cells: list[str]) -> Columns | None:
     if "image" not in names:
         return None
     split = next((name for name in _SPLITS if name in names), None)
-    return Columns(names, layout, box, headings[names.index("image")], split)
+    landmarks, renamed = _landmark_columns(names)
+    names = [renamed.get(name, name) for name in names]
+    return Columns(names, layout, box, headings[names.index("image")], split, landmarks)
+
+
+def _landmark_columns(headings: list[str]) -> tuple[tuple[str, ...], dict[str, str]]:
+    """The names that have both an x and a y, and our name for each of their headings."""
+    parts = {
+        heading: (re.sub(r"[\W_]+", "_", match[1]), match[2])
+        for heading in headings
+        if (match := _COORDINATE.fullmatch(heading))
+    }
+    present = set(parts.values())
+    paired = {
+        heading: (name, axis)
+        for heading, (name, axis) in parts.items()
+        if {(name, "x"), (name, "y")} <= present and not _NO_LANDMARK.fullmatch(name)
+    }
+    landmarks = tuple(dict.fromkeys(name for name, _ in paired.values()))
+    return landmarks, {heading: "_".join(part) for heading, part in paired.items()}
 
 
 def _box_columns(keys: set[str]) -> tuple[str, dict[str, str]] | None:

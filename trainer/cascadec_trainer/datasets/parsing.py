@@ -8,7 +8,7 @@ from typing import TypeVar
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import read_within
 from cascadec_core.limits import MAX_ANNOTATION_BYTES, MAX_COORDINATE
-from cascadec_trainer.datasets.records import Box, Problem
+from cascadec_trainer.datasets.records import Box, Landmark, Problem
 
 Row = TypeVar("Row")
 
@@ -47,7 +47,9 @@ class Malformed(CascadecError):
 
 
 def parse_rows(
-    file: Path, rows: Iterable[tuple[int, Row]], parse: Callable[[int, Row], Iterable[Mention]]
+    file: Path,
+    rows: Iterable[tuple[int, Row]],
+    parse: Callable[[int, Row], Iterable[Mention | Problem]],
 ) -> Findings:
     """Each numbered row's mentions, or its fault, so that one bad row does not hide the next."""
     for line, row in rows:
@@ -108,10 +110,19 @@ def flag(text: str, what: str) -> bool:
     return value
 
 
-def sized_box(numbers: Iterable[float], label: str = "", ignore: bool = False) -> Box:
+def sized_box(
+    numbers: Iterable[float],
+    label: str = "",
+    ignore: bool = False,
+    landmarks: tuple[Landmark, ...] = (),
+) -> Box:
     """A box from x, y, w and h."""
     x, y, w, h = map(snap, numbers)
-    return Box(x, y, w, h, label.strip(), ignore)
+    return Box(x, y, w, h, label.strip(), ignore, landmarks=landmarks)
+
+
+def snapped(landmarks: Iterable[Landmark]) -> tuple[Landmark, ...]:
+    return tuple([(name, snap(x), snap(y)) for name, x, y in landmarks])
 
 
 def snap(pixels: float) -> float:

@@ -8,6 +8,7 @@ from typing import Literal
 from cascadec_core.images import Grey, read_grey
 
 Split = Literal["train", "val", "test"]
+Landmark = tuple[str, float, float]  # name, x, y
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class Box:
     yaw: float | None = None  # degrees
     pitch: float | None = None
     roll: float | None = None
-    landmarks: tuple[tuple[str, float, float], ...] = ()  # name, x, y of each labelled point
+    landmarks: tuple[Landmark, ...] = ()  # the points that are labelled
 
 
 @dataclass(frozen=True, slots=True)

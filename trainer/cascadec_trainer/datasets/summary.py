@@ -39,7 +39,7 @@ class Note(msgspec.Struct, frozen=True):
 
 
 class Summary(msgspec.Struct, frozen=True):
-    """Sizes, labels and pose are of the boxes that are not ignored."""
+    """Sizes, labels, pose and landmarks are of the boxes that are not ignored."""
 
     form: str
     images: int
@@ -54,6 +54,7 @@ class Summary(msgspec.Struct, frozen=True):
     aspect: Spread | None  # width over height
     pose: dict[str, Angles]  # those of yaw, pitch and roll that any box has
     problems: tuple[Note, ...]
+    landmarks: dict[str, int] = {}  # how many boxes have each
 
 
 def summarise(data: str | Path | Dataset) -> Summary:
@@ -92,6 +93,7 @@ def summarise(data: str | Path | Dataset) -> Summary:
         aspect=_spread([box.w / box.h for box in used]),
         pose={n: Angles(len(a), spread) for n, a in angles.items() if (spread := _spread(a))},
         problems=tuple(Note(str(p.file), p.line, p.message, p.fatal) for p in problems),
+        landmarks=dict(Counter(name for box in used for name, _, _ in box.landmarks)),
     )
 
 

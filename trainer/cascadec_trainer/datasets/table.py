@@ -3,12 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from cascadec_trainer.datasets.columns import ANGLES, KNOWN, Columns, columns_of
+from cascadec_trainer.datasets.keypoints import UNLABELLED
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
     Findings,
@@ -20,8 +24,9 @@ from cascadec_trainer.datasets.parsing import (
     quoted,
     read_text,
     snap,
+    snapped,
 )
-from cascadec_trainer.datasets.records import Box
+from cascadec_trainer.datasets.records import Box, Landmark, Problem
 from cascadec_trainer.datasets.shapes import Bounds, around_points, paired
 from cascadec_trainer.datasets.via import via_row
 
@@ -37,19 +42,42 @@ def read_table(file: Path, _: Locator) -> Findings:
     if (header := find_header(text)) is None:
         raise Malformed("no header names the columns image,x,y,w,h (or image,xmin,ymin,xmax,ymax)")
     line, delimiter, columns = header
-    for name in KNOWN.intersection(columns.names):
-        if columns.names.count(name) > 1:
+    for name, count in Counter(columns.names).items():
+        if count > 1 and (name in KNOWN or name in columns.coordinates):
             raise Malformed(f"there are two columns named {name}", line)
 
-    def read(shares: bool) -> Findings:
+    def read(columns: Columns, shares: bool) -> Findings:
         parse = partial(_parse_row, columns, doubtful, shares)
         return parse_rows(file, _rows(text, line, delimiter), parse)
 
     doubtful = _doubtful_mark(text, delimiter)
     # Shares under x and y may be of a corner or of the centre, so they are refused later.
-    boxes = (found.box for found in read(True) if isinstance(found, Mention) and found.box)
+    as_shares = read(replace(columns, landmarks=()), True)
+    boxes = (found.box for found in as_shares if isinstance(found, Mention) and found.box)
     ends = (max(box.x + box.w, box.y + box.h) for box in boxes)
-    return read(columns.layout in ("corners", "centre") and all(e <= _MOST_SHARE for e in ends))
+    shares = columns.layout in ("corners", "centre") and all(e <= _MOST_SHARE for e in ends)
+    in_shares = _landmark_units(columns, _rows(text, line, delimiter))
+    for name in (name for name, unit in in_shares.items() if unit != shares):
+        units = ("pixels", "shares of the image")
+        message = f"{name}_x and {name}_y seem to be {units[not shares]}, and the boxes are "
+        yield Problem(file, line, f"{message}{units[shares]}; they are not read as a landmark")
+    landmarks = tuple(name for name in columns.landmarks if in_shares.get(name) == shares)
+    yield from read(replace(columns, landmarks=landmarks), shares)
+
+
+def _landmark_units(columns: Columns, rows: Iterable[tuple[int, list[str]]]) -> dict[str, bool]:
+    """Whether each pair of columns holds shares. A pair that holds no point is left out."""
+    places = {name: index for index, name in enumerate(columns.names)}
+    pending, units = list(columns.landmarks), {}
+    for _, cells in rows if pending else ():
+        for name in pending:
+            with suppress(Malformed, IndexError):  # for the row's own turn to report
+                point = tuple(number(cells[places[f"{name}_{axis}"]], name) for axis in "xy")
+                if point not in UNLABELLED:
+                    units[name] = max(map(abs, point)) <= _MOST_SHARE
+        if not (pending := [name for name in pending if units.get(name, True)]):
+            break
+    return units
 
 
 def find_header(text: str) -> tuple[int, str, Columns] | None:
@@ -97,7 +125,7 @@ def _parse_row(
     row = dict(zip(columns.names, cells, strict=False))
     if not (image := row.get("image")):
         raise Malformed("the row names no image")
-    if image.lower() == columns.image_heading and columns_of(cells) == columns:
+    if image.lower() == columns.image_heading and _is_header(cells, columns):
         return []  # the header again, where two files were joined
     if columns.layout == "via":
         return [via_row(image, line, row.get("region", ""), row.get("region_attributes", ""))]
@@ -108,9 +136,9 @@ def _parse_row(
             raise Malformed(
                 f"{name} is {quoted(text)}, which reads two ways; drop the {doubtful!r}"
             )
-        return None if text.lower() in _NO_VALUE else number(text, name)
+        return None if not text or text.lower() in _NO_VALUE else number(text, name)
 
-    tags = {name: text for name, text in row.items() if name and name not in KNOWN}
+    tags = {name: row[name] for name in columns.tags if name in row}
     mention = Mention(
         image, line, tags=tags, split=row.get(columns.split, "") if columns.split else ""
     )
@@ -131,9 +159,28 @@ def _parse_row(
     if not shares:
         x, y, w, h = map(snap, bounds)
     ignore = flag(row.get("ignore", "").replace("-1", ""), "ignore")  # Open Images' "unknown"
-    mention.box = Box(x, y, w, h, row.get("label", ""), ignore, *[value(name) for name in ANGLES])
+    landmarks = _landmarks(columns, value, shares) if columns.landmarks else ()
+    yaw, pitch, roll = [value(name) if name in row else None for name in ANGLES]
+    mention.box = Box(x, y, w, h, row.get("label", ""), ignore, yaw, pitch, roll, landmarks)
     mention.shares = shares
     return [mention]
+
+
+def _is_header(cells: list[str], columns: Columns) -> bool:
+    return (again := columns_of(cells)) is not None and again.names == columns.names
+
+
+def _landmarks(
+    columns: Columns, value: Callable[[str], float | None], shares: bool
+) -> tuple[Landmark, ...]:
+    values, points = map(value, columns.coordinates), []
+    for name, x, y in zip(columns.landmarks, values, values, strict=True):
+        if x is None or y is None:
+            if x != y:
+                raise Malformed(f"the landmark {name} has no {name}_{'x' if x is None else 'y'}")
+        elif (x, y) not in UNLABELLED:
+            points.append((name, x, y))
+    return tuple(points) if shares else snapped(points)
 
 
 def _listed(cell: str) -> list[float | None]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import read_header
+from cascadec_trainer.datasets.keypoints import named_points
 from cascadec_trainer.datasets.locating import Locator
 from cascadec_trainer.datasets.parsing import (
     Findings,
@@ -16,6 +17,7 @@ from cascadec_trainer.datasets.parsing import (
     quoted,
     read_lines,
     sized_box,
+    snapped,
 )
 from cascadec_trainer.datasets.yolo_settings import Classes, nearest_classes
 
@@ -48,38 +50,48 @@ def _read(file: Path, locator: Locator, classes: Classes) -> Findings:
 
     def parse(line: int, text: str) -> Iterator[Mention]:
         kind, *words = text.split()
-        shares = _outline(words, classes.keypoint_values)
+        shares, keypoints = _outline(words, classes.keypoint_values)
         index = number(kind, "the class")
         if not index.is_integer() or index < 0:
             raise Malformed(f"the class is {quoted(kind)}, which is not a whole number from 0")
-        if (most := max(map(abs, shares))) > _MOST_SHARE:
+        label = classes.names.get(int(index), str(int(index)))
+        named = (classes.keypoint_names.get(key) for key in (str(int(index)), label, ""))
+        names = next(filter(None, named), [])
+        points = named_points(keypoints, classes.keypoint_width, names) if keypoints else []
+        places = [share for point in points for share in point[1:]]
+        if (most := max(map(abs, shares + places))) > _MOST_SHARE:
             raise Malformed(f"{most:g} is not a share of the image; divide pixels by its size")
         decimals = max(_FEWEST_DECIMALS, *map(_decimals, shares))
         x, w = _span(shares[0::2], header.width, decimals)
         y, h = _span(shares[1::2], header.height, decimals)
-        label = classes.names.get(int(index), str(int(index)))
-        yield Mention(str(image), line, sized_box((x, y, w, h), label))
+        landmarks = snapped(
+            (name, _pixels(u, header.width, decimals), _pixels(v, header.height, decimals))
+            for name, u, v in points
+        )
+        yield Mention(str(image), line, sized_box((x, y, w, h), label, landmarks=landmarks))
 
     yield Mention(str(image), 1)
     yield from parse_rows(file, read_lines(file), parse)
 
 
-def _outline(words: list[str], keypoint_values: int) -> list[float]:
-    """The box or the polygon in a row's values, without the keypoints or track that follow."""
+def _outline(words: list[str], keypoint_values: int) -> tuple[list[float], list[float]]:
+    """The box or the polygon in a row's values, and the keypoints that follow a box."""
     values = [number(word, "a value") for word in words]
     extra = len(values) - 4
     if keypoint_values and extra not in (0, keypoint_values):
         raise Malformed(
             f"the line has {len(words) + 1} values, but kpt_shape asks for {keypoint_values + 5}"
         )
-    if keypoint_values or (extra == 1 and words[4].isdigit()) or _has_keypoints(values):
-        return values[:4]
+    if keypoint_values or _has_keypoints(values):
+        return values[:4], values[4:]
+    if extra == 1 and words[4].isdigit():  # a track's number
+        return values[:4], []
     if extra < 0 or extra % 2:
         raise Malformed(
             f"the line has {len(words) + 1} values; write class, centre x, centre y, "
             "width and height, or a class and a polygon"
         )
-    return values
+    return values, []
 
 
 def _has_keypoints(values: list[float]) -> bool:
@@ -105,10 +117,10 @@ def _span(shares: list[float], side: int, decimals: int) -> tuple[float, float]:
         start, length = shares[0] - shares[1] / 2, shares[1]
     else:
         start, length = min(shares), max(shares) - min(shares)
-    slack = side * 10.0**-decimals
-    return _roundest(start * side, slack), _roundest(length * side, slack)
+    return _pixels(start, side, decimals), _pixels(length, side, decimals)
 
 
-def _roundest(pixels: float, slack: float) -> float:
+def _pixels(share: float, side: int, decimals: int) -> float:
     """Undoes the rounding of the shares: the roundest number that they could have come from."""
+    pixels, slack = share * side, side * 10.0**-decimals
     return next((r for r in (round(pixels), round(pixels, 1)) if abs(r - pixels) < slack), pixels)

@@ -1,10 +1,9 @@
 """What lies beside YOLO's label files: data.yaml, and lists of class names."""
 
-import math
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,8 @@ _HAS_NAMES = re.compile(r"^\W{0,9}names\W?\s?:", re.MULTILINE)
 class Classes:
     names: dict[int, str] = field(default_factory=dict)
     keypoint_values: int = 0  # that follow the box in each row
+    keypoint_width: int = 3  # values of each: x, y, and perhaps a visibility
+    keypoint_names: dict[str, list[str]] = field(default_factory=dict)  # by class; "" is for all
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ class Settings:
 def read_settings(file: Path) -> Settings:
     try:
         values = _read_yaml(file)
-        shape = [number(text, "kpt_shape") for text in _strings(values.get("kpt_shape"))]
-        classes = Classes(_listed_names(values.get("names")), int(math.prod(shape or [0])))
+        classes = _classes(values)
     except Malformed as error:
         raise error.within(file) from error
     root = next(iter(_strings(values.get("path"))), "").replace("\\", "/")
@@ -71,7 +71,7 @@ def nearest_classes(file: Path, locator: Locator) -> Classes:
     for folder in file.parents[:3]:
         if settings := settings_in(folder, locator):
             classes = read_settings(settings).classes
-            return Classes(names or classes.names, classes.keypoint_values)
+            return replace(classes, names=names or classes.names)
         for source in filter(None, (locator.entry(folder, name) for name in NAME_LISTS)):
             try:
                 lines = map(str.strip, read_text(source).strip().splitlines())
@@ -79,6 +79,17 @@ def nearest_classes(file: Path, locator: Locator) -> Classes:
                 raise error.within(source) from error
             names = names or dict(enumerate(lines))
     return Classes(names)
+
+
+def _classes(values: dict[str, Any]) -> Classes:
+    shape = [number(text, "kpt_shape") for text in _strings(values.get("kpt_shape"))]
+    if shape and (shape[0] < 0 or shape[1:] not in ([2], [3])):
+        raise Malformed("kpt_shape must be the number of keypoints, and then 2 or 3")
+    count, width = map(int, shape or (0, 3))
+    given = values.get("kpt_names")
+    by_class = given if isinstance(given, dict) else {"": given}
+    point_names = {key: _strings(names) for key, names in by_class.items()}
+    return Classes(_listed_names(values.get("names")), count * width, width, point_names)
 
 
 def _entry(folder: Path, root: str, split: str, written: str) -> Entry:
