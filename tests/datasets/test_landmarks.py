@@ -38,6 +38,7 @@ def coco(keypoints, names=None, size=(200, 100), file="a.png"):
     [
         f"image,x,y,w,h,left_eye_x,left_eye_y,tip_x,tip_y\n{BOX},144,65,156.5,70",
         f"image,x,y,w,h,Left Eye X,tip.y,LEFT-EYE-Y (px),tip.x\n{BOX},144,70,65,156.5",
+        f"image,x,y,w,h,tip_x,tip_y,left_eye_x,left_eye_y\n{BOX},156.5,70,144,65",
         "image;x;y;w;h;left_eye_x;left_eye_y;tip_x;tip_y\na.png;140;60;20;30;144;65;156,5;70",
         "image,cx,cy,w,h,left_eye_x,left_eye_y,tip_x,tip_y\na.png,.75,.75,.1,.3,.72,.65,.7825,.7",
     ],
@@ -94,6 +95,7 @@ def test_coco_keypoints(read):
     assert landmarks(read("c.json", coco(values))) == [
         (("point_1", 144, 65), ("point_3", 156.5, 70))
     ]
+    assert landmarks(read("c.json", coco(values, ["b", "ear", "a"])))[0][0] == ("a", 156.5, 70)
     assert landmarks(read("c.json", coco(None, ["tip"]))) == [()]
 
 

@@ -100,7 +100,7 @@ def _landmark_columns(headings: list[str]) -> tuple[tuple[str, ...], dict[str, s
         for heading, (name, axis) in parts.items()
         if {(name, "x"), (name, "y")} <= present and not _NO_LANDMARK.fullmatch(name)
     }
-    landmarks = tuple(dict.fromkeys(name for name, _ in paired.values()))
+    landmarks = tuple(sorted({name for name, _ in paired.values()}))
     return landmarks, {heading: "_".join(part) for heading, part in paired.items()}
 
 

@@ -13,6 +13,7 @@ from cascadec_trainer.datasets.records import Box, Landmark, Problem
 Row = TypeVar("Row")
 
 HEAD_CHARS = 1 << 16
+_WHOLE = 1.5 * 2**52  # a float this large has no fraction, so adding it rounds, faster than round()
 _FLAGS = {"": False, "0": False, "0.0": False, "false": False, "no": False, "n": False}
 _FLAGS |= {"1": True, "1.0": True, "true": True, "yes": True, "y": True}
 
@@ -122,14 +123,14 @@ def sized_box(
 
 
 def snapped(landmarks: Iterable[Landmark]) -> tuple[Landmark, ...]:
-    return tuple([(name, snap(x), snap(y)) for name, x, y in landmarks])
+    return tuple(sorted((name, snap(x), snap(y)) for name, x, y in landmarks))
 
 
 def snap(pixels: float) -> float:
     """To a hundredth of a pixel, so that each form's own arithmetic leaves no trace."""
     if not abs(pixels) <= MAX_COORDINATE:
         raise Malformed(f"a box has the number {pixels:g}, which is not within ±{MAX_COORDINATE}")
-    return round(pixels * 100) / 100
+    return (pixels * 100 + _WHOLE - _WHOLE) / 100
 
 
 def quoted(text: str) -> str:

@@ -24,7 +24,7 @@ class Box:
     yaw: float | None = None  # degrees
     pitch: float | None = None
     roll: float | None = None
-    landmarks: tuple[Landmark, ...] = ()  # the points that are labelled
+    landmarks: tuple[Landmark, ...] = ()  # the points that are labelled, in order of name
 
 
 @dataclass(frozen=True, slots=True)

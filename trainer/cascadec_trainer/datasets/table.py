@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from cascadec_core.limits import MAX_COORDINATE
 from cascadec_trainer.datasets.columns import ANGLES, KNOWN, Columns, columns_of
 from cascadec_trainer.datasets.keypoints import UNLABELLED
 from cascadec_trainer.datasets.locating import Locator
@@ -24,7 +25,6 @@ from cascadec_trainer.datasets.parsing import (
     quoted,
     read_text,
     snap,
-    snapped,
 )
 from cascadec_trainer.datasets.records import Box, Landmark, Problem
 from cascadec_trainer.datasets.shapes import Bounds, around_points, paired
@@ -72,8 +72,8 @@ def _landmark_units(columns: Columns, rows: Iterable[tuple[int, list[str]]]) -> 
     for _, cells in rows if pending else ():
         for name in pending:
             with suppress(Malformed, IndexError):  # for the row's own turn to report
-                point = tuple(number(cells[places[f"{name}_{axis}"]], name) for axis in "xy")
-                if point not in UNLABELLED:
+                x, y = cells[places[f"{name}_x"]], cells[places[f"{name}_y"]]
+                if x and (point := (number(x, name), number(y, name))) not in UNLABELLED:
                     units[name] = max(map(abs, point)) <= _MOST_SHARE
         if not (pending := [name for name in pending if units.get(name, True)]):
             break
@@ -107,7 +107,7 @@ def _rows(text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, li
     line = header_line + 1
     try:
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
+            if any(cells := list(map(str.strip, cells))):
                 yield line, cells
             line = header_line + reader.line_num + 1
     except csv.Error as error:
@@ -131,26 +131,34 @@ def _parse_row(
         return [via_row(image, line, row.get("region", ""), row.get("region_attributes", ""))]
 
     def value(name: str) -> float | None:
-        text = row.get(name, "")
+        if not (text := row.get(name)):
+            return None
         if doubtful and doubtful in text and _THOUSANDS.fullmatch(text):
             raise Malformed(
                 f"{name} is {quoted(text)}, which reads two ways; drop the {doubtful!r}"
             )
-        return None if not text or text.lower() in _NO_VALUE else number(text, name)
+        return None if text.lower() in _NO_VALUE else number(text, name)
+
+    def values(names: Sequence[str]) -> Sequence[float | None]:
+        if doubtful != ".":  # plain numbers are read several times faster together
+            try:
+                plain = [float(row[name]) for name in names]
+                if sum(map(abs, plain)) <= MAX_COORDINATE:
+                    return plain
+            except (KeyError, ValueError):
+                pass
+        return [value(name) for name in names]
 
     tags = {name: row[name] for name in columns.tags if name in row}
     mention = Mention(
         image, line, tags=tags, split=row.get(columns.split, "") if columns.split else ""
     )
-    if columns.layout == "list":
-        values = _listed(row.get("bbox", ""))
-    else:
-        values = [value(name) for name in columns.box]
-    numbers = [found for found in values if found is not None]
+    given = _listed(row.get("bbox", "")) if columns.layout == "list" else values(columns.box)
+    numbers = [found for found in given if found is not None]
     if not numbers:
         return [mention]
-    if len(numbers) < len(values):
-        raise Malformed(f"the box has no {columns.box[values.index(None)]}")
+    if len(numbers) < len(given):
+        raise Malformed(f"the box has no {columns.box[given.index(None)]}")
     x, y, w, h = bounds = _bounds(columns.layout, numbers)
     if "image width" in row:
         width, height = value("image width") or 0, value("image height") or 0
@@ -159,8 +167,12 @@ def _parse_row(
     if not shares:
         x, y, w, h = map(snap, bounds)
     ignore = flag(row.get("ignore", "").replace("-1", ""), "ignore")  # Open Images' "unknown"
-    landmarks = _landmarks(columns, value, shares) if columns.landmarks else ()
-    yaw, pitch, roll = [value(name) if name in row else None for name in ANGLES]
+    landmarks = (
+        _landmarks(columns.landmarks, values(columns.coordinates), shares)
+        if columns.landmarks
+        else ()
+    )
+    yaw, pitch, roll = map(value, ANGLES)
     mention.box = Box(x, y, w, h, row.get("label", ""), ignore, yaw, pitch, roll, landmarks)
     mention.shares = shares
     return [mention]
@@ -171,16 +183,16 @@ def _is_header(cells: list[str], columns: Columns) -> bool:
 
 
 def _landmarks(
-    columns: Columns, value: Callable[[str], float | None], shares: bool
+    names: Sequence[str], values: Sequence[float | None], shares: bool
 ) -> tuple[Landmark, ...]:
-    values, points = map(value, columns.coordinates), []
-    for name, x, y in zip(columns.landmarks, values, values, strict=True):
+    points = []
+    for name, x, y in zip(names, values[::2], values[1::2], strict=True):
         if x is None or y is None:
             if x != y:
                 raise Malformed(f"the landmark {name} has no {name}_{'x' if x is None else 'y'}")
         elif (x, y) not in UNLABELLED:
-            points.append((name, x, y))
-    return tuple(points) if shares else snapped(points)
+            points.append((name, x, y) if shares else (name, snap(x), snap(y)))
+    return tuple(points)
 
 
 def _listed(cell: str) -> list[float | None]:
