@@ -9,7 +9,9 @@ from cascadec.api.detect import Paths, listed
 from cascadec.detection.detector import Detector, ModelLike, file_of, opened
 from cascadec.inspection.device import Device
 from cascadec.outputs.checks import Output, check_folder, check_outputs, files_of, optional_path
+from cascadec.report.held_out import held_out_results
 from cascadec.text.quantities import Amount, byte_count, pair, plain_count
+from cascadec.text.scores import diagnosis_lines
 from cascadec.text.terminal import counted, printable
 from cascadec_core.threads import check_workers
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
@@ -118,14 +120,17 @@ def train(
         model = finish(setup, trained)
         detector = saved(model, model_file)
         _tidy(resources)
+        results = held_out_results(model, trained.validation, setup.data)
         if page is not None:
             from cascadec.report.page import write_report
 
             title = Path(output or data).name
             missed = find_missed_labels(trained.model, setup.sampler)
-            write_report(page, title, model, trained.validation, missed, device)
+            write_report(page, title, model, trained.validation, results, missed, device)
             listed = f", which lists {counted(len(missed), 'likely missed label')}" * bool(missed)
             Progress(progress).say(printable(f"Wrote the report {page}{listed}"))
+        for line in diagnosis_lines(results.scores.ap50, results.diagnosis):
+            Progress(progress).say(printable(line))
     return detector
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     help="Of data that has splits. By default test, or else val.",
 )
 @shared.search
+@click.option("--report", metavar="FILE", help="Write an HTML page of the scores and mistakes.")
 @click.option("--labelled-boxes", is_flag=True, help="Measure pose in the data's own boxes.")
 @click.option("--pose-plot", metavar="FILE", help="Plot the pose errors.")
 @click.option("--response-map", metavar="FILE", help="Plot a pose array's responses.")
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 @shared.force
 @shared.as_json
 def evaluate(as_json: bool, **options: Any) -> None:
-    """Measure recall, false positives and pose on labelled images."""
+    """Measure AP50, recall, false positives and pose on labelled images."""
     result = cascadec.evaluate(**options)
     if as_json:
         shared.say_json(result)
@@ -41,20 +42,9 @@ def evaluate(as_json: bool, **options: Any) -> None:
 
 
 def _lines(result: Evaluation) -> Iterator[str]:
-    split = f" of the data's {result.split} split" if result.split else ""
-    yield f"{counted(result.objects, 'object')} in {counted(result.images, 'image')}{split}"
-    if seen := result.learned_from:
-        yield (
-            f"The model learned from {len(seen):,} of these images, such as {seen[0]}, "
-            "so it will do worse on new ones"
-        )
-    if alike := result.near_duplicates:
-        yield (
-            f"{counted(len(alike), 'image is a near-duplicate', 'images are near-duplicates')} of "
-            f"what the model learned from, such as {alike[0]}, so it may do worse on new ones"
-        )
-    if result.problems:
-        yield f"The data has {counted(len(result.problems), 'problem')}; see `cascadec inspect`"
+    from cascadec.text.scores import confusion_table, diagnosis_lines, label_table, percent
+
+    yield from result.preamble()
     if point := result.default:
         false = counted(point.false_positives, "false positive")
         yield f"At the threshold of {point.threshold}: recall {point.recall:.1%}, {false}\n"
@@ -66,6 +56,12 @@ def _lines(result: Evaluation) -> Iterator[str]:
             for p in result.thresholds
         ]
         yield from columns([("threshold", "recall", "false positives", "an image"), *rows])
+    if result.confusion:
+        yield f"\nAP50 {percent(result.ap50)}, with boxes compared as they are, as in COCO"
+        for table in label_table(result.labels), confusion_table(result.confusion):
+            yield ""
+            # A label must not be able to forge a line.
+            yield from (line.replace("\n", "?") for line in columns(table, left=1))
     if result.pose:
         yield ""
         errors = [
@@ -74,3 +70,5 @@ def _lines(result: Evaluation) -> Iterator[str]:
         ]
         headings = "degrees", "objects", "mean absolute error", "mean", "spread"
         yield from columns([headings, *errors], left=1)
+    if result.diagnosis:
+        yield from ("", *diagnosis_lines(result.ap50, result.diagnosis))

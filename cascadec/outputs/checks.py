@@ -21,7 +21,9 @@ Kind = Literal["model", "report", "table of detections"] | PictureKind
 
 _OPENINGS = {
     "model": re.compile(re.escape(MAGIC) + rb"\d+\n"),
-    "report": re.compile(rb"\s*<!DOCTYPE html>.*: training report</title>\n<style>", re.DOTALL),
+    "report": re.compile(
+        rb"\s*<!DOCTYPE html>.*: (training|evaluation) report</title>\n<style>", re.DOTALL
+    ),
 }
 _OPENING_BYTES = 4096
 

@@ -1,1 +1,1 @@
-"""The self-contained HTML report of a training run."""
+"""The self-contained HTML reports of training and of evaluation."""

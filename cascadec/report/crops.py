@@ -1,15 +1,22 @@
-"""The worst misses, false hits and missed labels, cut out of their images."""
+"""Misses, false hits and missed labels, cut out of their images."""
+
+from __future__ import annotations
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from cascadec.report.results import Picture
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.datasets.sheet import view_of
-from cascadec_trainer.training.calibration import Validation, ValidationImage
-from cascadec_trainer.training.missed_labels import MissedLabel
+from cascadec_trainer.evaluation import Mistake
+
+if TYPE_CHECKING:  # training takes a while to import
+    from cascadec_trainer.training.missed_labels import MissedLabel
 
 _MOST = 16
 
@@ -17,36 +24,31 @@ _MOST = 16
 @dataclass(frozen=True)
 class Crop:
     png: str  # in base 64
-    score: int | None  # None if nothing was detected there
-    file: str  # empty for a painted copy of a crop
+    file: str
+    label: str
+    score: float | None  # None if nothing was detected there
+    cause: str = ""
 
 
-def worst_misses(validation: Validation, threshold: int) -> list[Crop]:
-    images = validation.images
-    return [
-        _crop(images[miss.image], images[miss.image].truth[miss.index], miss.score)
-        for miss in validation.curve.misses(threshold)[:_MOST]
-    ]
-
-
-def worst_false_hits(validation: Validation) -> list[Crop]:
+def worst(mistakes: list[Mistake], pictures: Sequence[Picture], detected: bool) -> list[Crop]:
+    """`detected` gives the boxes the colour of detections."""
     crops = []
-    for hit in validation.curve.false_hits[:_MOST]:
-        found = validation.found[hit.image][hit.index]
-        box = Box(found.x, found.y, found.w, found.h, ignore=True)  # for the other colour
-        crops.append(_crop(validation.images[hit.image], box, hit.score))
+    for each in mistakes[:_MOST]:
+        picture, box = pictures[each.image], each.box
+        x, y, w, h = (value / picture.zoom for value in (box.x, box.y, box.w, box.h))
+        png = _png(picture, Box(x, y, w, h, ignore=detected))
+        crops.append(Crop(png, each.file, box.label, each.score, each.cause))
     return crops
 
 
 def likeliest_missed_labels(missed: list[MissedLabel]) -> list[Crop]:
-    return [_crop(each.image, each.as_scanned, each.score) for each in missed[:_MOST]]
+    return [
+        Crop(_png(Picture(m.image.load), m.as_scanned), str(m.path), m.box.label, m.score)
+        for m in missed[:_MOST]
+    ]
 
 
-def _crop(image: ValidationImage, box: Box, score: float | None) -> Crop:
+def _png(picture: Picture, box: Box) -> str:
     data = io.BytesIO()
-    view_of(Image.fromarray(image.load()), box).save(data, "PNG")
-    png, file = (
-        base64.b64encode(data.getvalue()).decode(),
-        image.scene.path.name if image.scene else "",
-    )
-    return Crop(png, None if score is None else int(score), file)
+    view_of(Image.fromarray(picture.load()), box).save(data, "PNG")
+    return base64.b64encode(data.getvalue()).decode()

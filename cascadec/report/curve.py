@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from cascadec_trainer.training.calibration import Validation
+from cascadec.report.results import Results
 
 WIDTH, HEIGHT = 560, 260  # of the plot's area
 _RATES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)  # false hits a photo
@@ -14,7 +14,7 @@ _MOST_POINTS = 400
 class Choice:
     """What a threshold gives."""
 
-    threshold: int
+    threshold: float
     recall: float
     false_hits: int
     rate: float | None  # false hits a photo; None if no photo was held out
@@ -30,20 +30,22 @@ class Plot:
     y_ticks: list[tuple[float, str]]
 
 
-def choice(validation: Validation, threshold: float) -> Choice:
-    recall, false = validation.curve.at_threshold(threshold)
-    rate = false / validation.photos if validation.photos else None
-    return Choice(int(threshold), recall, false, rate)
+def choice(results: Results, threshold: float) -> Choice:
+    recall, false = results.curve.at_threshold(threshold)
+    rate = false / results.photos if results.photos else None
+    return Choice(
+        int(threshold) if float(threshold).is_integer() else threshold, recall, false, rate
+    )
 
 
-def choices(validation: Validation, default: int) -> list[Choice]:
-    thresholds = {validation.curve.threshold_at(rate * validation.photos) for rate in _RATES}
-    return [choice(validation, each) for each in sorted({default, *thresholds}, reverse=True)]
+def choices(results: Results, default: float) -> list[Choice]:
+    thresholds = {results.curve.threshold_at(rate * results.photos) for rate in _RATES}
+    return [choice(results, each) for each in sorted({default, *thresholds}, reverse=True)]
 
 
-def plot(validation: Validation, default: int) -> Plot | None:
+def plot(results: Results, default: float) -> Plot | None:
     """The x axis is logarithmic, but for its first step, which starts at no false hits."""
-    curve, photos = validation.curve, validation.photos
+    curve, photos = results.curve, results.photos
     if not photos:
         return None
     low = math.floor(math.log10(1 / photos))

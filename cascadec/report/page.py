@@ -1,20 +1,19 @@
-"""Gathering what the report shows, and writing it."""
+"""Gathering what the report of training shows, and writing it."""
 
 from pathlib import Path
 
-import jinja2
 import numpy as np
 from PIL import Image, ImageOps
 
 from cascadec.inspection.description import describe, generated_frames
 from cascadec.inspection.device import Device
 from cascadec.inspection.outline import HEADINGS, outline
-from cascadec.report import crops, curve
-from cascadec.text.quantities import kibibytes
+from cascadec.report import crops
+from cascadec.report.rendering import write_page
+from cascadec.report.results import Results
 from cascadec.text.terminal import counted
 from cascadec_codegen.verification.benchmarking import Bench
 from cascadec_core.errors import CascadecError
-from cascadec_core.files import write_atomically
 from cascadec_core.images import Grey
 from cascadec_core.model.parts import Model
 from cascadec_trainer.training.calibration import Validation
@@ -28,6 +27,7 @@ def write_report(
     title: str,
     model: Model,
     validation: Validation,
+    results: Results,
     missed_labels: list[MissedLabel],
     device: Device,
 ) -> None:
@@ -40,25 +40,13 @@ def write_report(
         cost, why_not = device.bench(model, frames), ""
     except CascadecError as error:  # a missing compiler takes away only this section
         why_not = str(error)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"kibibytes": kibibytes, "percent": "{:.1%}".format}
-    page = environment.get_template("report.html.j2").render(
-        title=title,
+    write_page(
+        path,
+        "training.html.j2",
+        title,
+        results,
         model=description,
         validation=validation,
-        default=curve.choice(validation, model.threshold),
-        choices=curve.choices(validation, model.threshold),
-        plot=curve.plot(validation, model.threshold),
-        area=(curve.WIDTH, curve.HEIGHT),
-        missed=len(validation.curve.misses(model.threshold)),
-        misses=crops.worst_misses(validation, model.threshold),
-        false_hits=crops.worst_false_hits(validation),
         missed_labels=missed_labels,
         unboxed=crops.likeliest_missed_labels(missed_labels),
         headings=HEADINGS,
@@ -68,7 +56,6 @@ def write_report(
         cost=cost,
         why_not=why_not,
     )
-    write_atomically(path, page.encode(errors="replace"))
 
 
 def _frames(validation: Validation, size: tuple[int, int]) -> list[Grey]:

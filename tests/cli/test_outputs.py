@@ -22,6 +22,7 @@ COMMANDS = {
     "plot.png": "eval model.cascadec DIALS/test.csv --labelled-boxes --pose-plot plot.png",
     "plot.svg": "eval model.cascadec DIALS/test.csv --labelled-boxes --pose-plot plot.svg",
     "plot.pdf": "eval model.cascadec DIALS/test.csv --labelled-boxes --pose-plot plot.pdf",
+    "page.html": "eval model.cascadec DIALS/test.csv --report page.html",
     "part.html": "train DIALS/labels.csv --config DIALS/quick.toml --nodes 2 -o part",
     "part": "train DIALS/labels.csv --config DIALS/quick.toml --nodes 2 --no-report -o part",
 }

@@ -19,7 +19,7 @@ from cascadec_trainer.evaluation.alignment import (
 )
 from cascadec_trainer.evaluation.curve import Curve, FalseHit, Outcome
 
-_HIT = 0.5  # the least intersection over union that finds an object
+HIT = 0.5  # the least intersection over union that finds an object
 _NEAR = 0.25  # pairs that overlap by more than this show the detector's alignment
 _INSIDE = 0.5  # the share of a detection that an ignored box must cover to excuse it
 
@@ -86,14 +86,22 @@ def _scene(truth: Sequence[Box], found: Sequence[Found]) -> _Scene:
     labels = np.array([box.label for box in found], str)[:, None]
     comparable = (labels == true_labels) | (labels == "") | (true_labels == "")
     ignored = np.array([box.ignore for box in truth], bool)
-    return _Scene(found, _rectangles(truth), _rectangles(found), ignored, comparable)
+    return _Scene(found, rectangles(truth), rectangles(found), ignored, comparable)
 
 
-def _rectangles(boxes: Sequence[Box] | Sequence[Found]) -> NDArray[np.float64]:
-    rectangles = np.array([(box.x, box.y, box.w, box.h) for box in boxes], float).reshape(-1, 4)
-    if not (sized := (rectangles[:, 2:] > 0).all(axis=1)).all():
+def rectangles(boxes: Sequence[Box] | Sequence[Found]) -> NDArray[np.float64]:
+    """Rows of x, y, w, h."""
+    rows = np.array([(box.x, box.y, box.w, box.h) for box in boxes], float).reshape(-1, 4)
+    if not (sized := (rows[:, 2:] > 0).all(axis=1)).all():
         raise CascadecError(f"cannot score {boxes[int(sized.argmin())]}, which has no area")
-    return rectangles
+    return rows
+
+
+def shared_areas(some: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of each rectangle with each of the others."""
+    some = some[:, None]
+    ends = np.minimum(some[..., :2] + some[..., 2:], others[:, :2] + others[:, 2:])
+    return (ends - np.maximum(some[..., :2], others[:, :2])).clip(min=0).prod(axis=-1)
 
 
 def _near_pairs(scenes: Sequence[_Scene]) -> tuple[Squares, Squares]:
@@ -108,11 +116,11 @@ def _near_pairs(scenes: Sequence[_Scene]) -> tuple[Squares, Squares]:
 def _claims(scene: _Scene, overlaps: NDArray[np.float64]) -> dict[int, int]:
     """For each object that was found, the detection that found it."""
     free = overlaps * ~scene.ignored
-    candidates = np.flatnonzero((free >= _HIT).any(axis=1)).tolist()
+    candidates = np.flatnonzero((free >= HIT).any(axis=1)).tolist()
     claims = {}
     for detection in sorted(candidates, key=lambda index: -scene.found[index].score):
         best = int(free[detection].argmax())
-        if free[detection, best] >= _HIT:
+        if free[detection, best] >= HIT:
             claims[best] = detection
             free[:, best] = 0
     return claims
@@ -120,9 +128,7 @@ def _claims(scene: _Scene, overlaps: NDArray[np.float64]) -> dict[int, int]:
 
 def _excused(scene: _Scene, overlaps: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Detections that match an ignored box or lie mostly in one, as a head does in a crowd."""
-    found, ignored = scene.found_rectangles[:, None], scene.true_rectangles[scene.ignored]
-    ends = np.minimum(found[..., :2] + found[..., 2:], ignored[:, :2] + ignored[:, 2:])
-    spans = (ends - np.maximum(found[..., :2], ignored[:, :2])).clip(min=0)
-    inside = (spans / found[..., 2:]).prod(axis=-1) >= _INSIDE
-    matched = overlaps[:, scene.ignored] >= _HIT
-    return (matched | inside & scene.comparable[:, scene.ignored]).any(axis=1)
+    found, ignored = scene.found_rectangles, scene.true_rectangles[scene.ignored]
+    inside = shared_areas(found, ignored) >= _INSIDE * found[:, 2:3] * found[:, 3:]
+    matched = overlaps[:, scene.ignored] >= HIT
+    return np.logical_or.reduce(matched | inside & scene.comparable[:, scene.ignored], axis=1)

@@ -1,0 +1,42 @@
+"""The results of training's validation, in the photos' own pixels and with the labels' names."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from cascadec.report.results import Picture, Results, least_size
+from cascadec_core.model.parts import Model
+from cascadec_trainer.datasets import Box
+from cascadec_trainer.evaluation import Found, LabelledImage, diagnose, score
+from cascadec_trainer.training.calibration import Validation
+from cascadec_trainer.training.training_set import TrainingSet
+
+Boxed = TypeVar("Boxed", Box, Found)
+
+
+def held_out_results(model: Model, validation: Validation, data: TrainingSet) -> Results:
+    """`model` is the finished one. A photo's second copy, fitted to the frame, is not scored."""
+    names = {"": ""} | {str(index): label for index, label in enumerate(model.labels)}
+    pictures, images = [], []
+    for image, found in zip(validation.images, validation.found, strict=True):
+        if image.kind == "fitted":
+            continue
+        if image.scene:
+            file, zoom = str(image.scene.path), data.corpus.oversampling / image.scene.scale
+        else:
+            file, zoom = "altered copies of the crops", 2**data.octaves_skipped
+        pictures.append(Picture(image.load, zoom))
+        truth = [_restored(box, zoom, names) for box in image.truth]
+        images.append(LabelledImage(file, truth, [_restored(each, zoom, names) for each in found]))
+    scores = score(images, model.labels, model.threshold, least_size(model))
+    objects = data.corpus.objects
+    counts = np.bincount(objects["label"][~objects["held"]], minlength=len(model.labels))
+    diagnosis = diagnose(scores, dict(zip(model.labels, counts.tolist(), strict=True)))
+    return Results(pictures, scores, diagnosis, validation.curve, validation.photos)
+
+
+def _restored(box: Boxed, zoom: float, names: Mapping[str, str]) -> Boxed:
+    x, y, w, h = (zoom * value for value in (box.x, box.y, box.w, box.h))
+    return replace(box, x=x, y=y, w=w, h=h, label=names[box.label])
