@@ -9,9 +9,8 @@ from cascadec.detection.detector import Detector, ModelLike, file_of, opened
 from cascadec.outputs.checks import Output, check_outputs, optional_path
 from cascadec_core.errors import CascadecError
 from cascadec_core.model import truncation
-from cascadec_core.model.file import save_model
+from cascadec_core.model.file import AnyModel, of_trees, save_model, validate_any
 from cascadec_core.model.parts import Model
-from cascadec_core.model.validation import validate
 from cascadec_trainer.model.steering import with_rolls
 
 
@@ -39,21 +38,21 @@ def derive(
     check_outputs([Output(optional_path(output), "model")], [file_of(model), file_of(pose)], force)
     made = opened(model).model
     if crop is not None:
-        made = _cropped(made, crop)
+        made = _cropped(of_trees(made, "cropping"), crop)
     if pose is not None:
         from cascadec_core.model.attaching import attach_pose
 
-        made = attach_pose(made, opened(pose).model)
+        made = attach_pose(*(of_trees(m, "attaching pose") for m in (made, opened(pose).model)))
     if angles := list(rolls):
-        made = with_rolls(made, angles)
+        made = with_rolls(of_trees(made, "turning"), angles)
     if threshold is not None:
         note = f"the default threshold was then set to {threshold}"
         made = replace(made, threshold=threshold, notes=(*made.notes, note))
-    validate(made)
+    validate_any(made)
     return saved(made, optional_path(output))
 
 
-def saved(model: Model, output: Path | None) -> Detector:
+def saved(model: AnyModel, output: Path | None) -> Detector:
     if output is None:
         return Detector.from_model(model)
     save_model(model, output)

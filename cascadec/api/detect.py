@@ -11,7 +11,7 @@ from cascadec.outputs.checks import Output, check_outputs, is_earlier_output, op
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import write_atomically
 from cascadec_core.image_files import find_images
-from cascadec_core.images import read_grey
+from cascadec_core.images import read_pixels
 from cascadec_core.model.reach import check_sizes
 from cascadec_core.reference.boxes import Box
 from cascadec_core.threads import in_order
@@ -54,11 +54,11 @@ def detect(
 
     def work(file: Path) -> list[Box] | CascadecError:
         try:
-            grey = read_grey(file)
+            pixels = read_pixels(file)
         except CascadecError as error:
             return error
         try:
-            detections, crowded = detector.scan(grey, search)
+            detections, crowded = detector.scan(pixels, search)
         except CascadecError as error:
             return CascadecError(f"{file}: {error}")
         if crowded:

@@ -14,6 +14,8 @@ from cascadec.outputs.checks import Output, check_outputs, files_of, optional_pa
 from cascadec.report.results import Picture, Results, least_size
 from cascadec.text.terminal import counted
 from cascadec_core.errors import CascadecError
+from cascadec_core.images import as_grey
+from cascadec_core.model.file import of_trees
 from cascadec_core.model.fingerprints import recognise
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.threads import in_order
@@ -116,7 +118,7 @@ def evaluate(
     outputs = [Output(plot, "plot"), Output(responses, "plot"), Output(page, "report")]
     check_outputs(outputs, [file_of(model), *files_of(dataset)], force)
     parsed = detector.model
-    if page and not parsed.branches:
+    if page and not parsed.finds_objects:
         raise CascadecError(f"{detector.name} only estimates pose, so it has no report")
     names = _wanted(dataset, parsed.labels, label)
     split, whole = _of_split(list(dataset.items), split)
@@ -125,8 +127,8 @@ def evaluate(
         for item in whole
     ]
     objects = [box for item in items for box in item.boxes if not box.ignore]
-    posed = parsed.pose is not None and any(box.yaw is not None for box in objects)
-    if not posed and (plot or responses or labelled_boxes or not parsed.branches):
+    posed = bool(parsed.axes) and any(box.yaw is not None for box in objects)
+    if not posed and (plot or responses or labelled_boxes or not parsed.finds_objects):
         raise CascadecError("pose is measured with a model that has it, on boxes that have a yaw")
 
     least = parsed.threshold if search.threshold is None else search.threshold
@@ -134,13 +136,13 @@ def evaluate(
     load(detector)
 
     def work(item: Item) -> tuple[list[Detection], str | None]:
-        image = item.load()
-        some, crowded = detector.scan(image, everything) if parsed.branches else ([], False)
+        image = item.load_pixels()
+        some, crowded = detector.scan(image, everything) if parsed.finds_objects else ([], False)
         if crowded:
             warn_of_crowd(item.path)
         if label is not None and len(parsed.labels) > 1:
             some = [each for each in some if parsed.labels[each.label] == label]
-        return some, recognise(parsed.learned_from, image)
+        return some, recognise(parsed.learned_from, as_grey(image))
 
     found, known = map(list, zip(*in_order(work, items, workers), strict=True))
     same, alike = (
@@ -149,7 +151,7 @@ def evaluate(
     )
     problems = list(map(str, dataset.problems))
     result = Evaluation(len(items), len(objects), None, {}, [], {}, problems, split, same, alike)
-    if parsed.branches:
+    if parsed.finds_objects:
         curve = _curve(parsed.labels, items, found)
         recall, false = curve.at_threshold(least)
         counts = counts or [len(items) // 100, len(items) // 10, len(items) // 2]
@@ -172,13 +174,13 @@ def evaluate(
         if page:
             from cascadec.report.rendering import write_page
 
-            pictures = [Picture(item.load) for item in items]
+            pictures = [Picture(item.load_pixels if parsed.colour else item.load) for item in items]
             results = Results(pictures, scores, result.diagnosis, curve, len(items))
             title = f"{Path(detector.name).name} on {Path(data).name}"
             write_page(page, "evaluation.html.j2", title, results, preamble=result.preamble())
     if not posed:
         return result
-    own_boxes = parsed.branches and not labelled_boxes
+    own_boxes = parsed.finds_objects and not labelled_boxes
     kept = [[d for d in some if d.score >= least] for some in found] if own_boxes else []
     return replace(result, pose=_pose(detector, items, kept, plot, responses))
 
@@ -274,5 +276,5 @@ def _pose(
         if plot:
             pictures.draw_errors({Path(detector.name).name: errors}, plot)
         if responses:
-            pictures.draw_response_map(detector.model, items, responses)
+            pictures.draw_response_map(of_trees(detector.model, "a response map"), items, responses)
     return errors.axes()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from cascadec.detection.detector import ModelLike, opened
@@ -16,7 +17,7 @@ from cascadec.text.quantities import Amount, Pair, byte_count, pair
 from cascadec_codegen import exporting
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
 from cascadec_core.image_files import find_images
-from cascadec_core.images import Grey, as_grey
+from cascadec_core.images import as_pixels
 from cascadec_core.model.reach import check_frame, check_sizes
 
 if TYPE_CHECKING:
@@ -95,10 +96,10 @@ def bench(
     return benchmarking.bench(parsed, found, target, search, profile)
 
 
-def sources(images: Pictures) -> list[Path | Grey]:
-    """Arrays as grey, and files by name, with each folder replaced by its images."""
+def sources(images: Pictures) -> list[Path | NDArray[np.uint8]]:
+    """Arrays as grey or RGB, and files by name, with each folder replaced by its images."""
     several = [images] if isinstance(images, str | Path | np.ndarray | Image.Image) else images
-    found: list[Path | Grey] = []
+    found: list[Path | NDArray[np.uint8]] = []
     for image in several:
-        found += find_images([image]) if isinstance(image, str | Path) else [as_grey(image)]
+        found += find_images([image]) if isinstance(image, str | Path) else [as_pixels(image)]
     return found

@@ -9,7 +9,8 @@ from cascadec.detection.detector import Detector, ModelLike, file_of, opened
 from cascadec.outputs.checks import Output, check_outputs, files_of, optional_path
 from cascadec.stock.lookup import is_model
 from cascadec_core.errors import CascadecError
-from cascadec_core.images import read_grey
+from cascadec_core.images import read_pixels
+from cascadec_core.model.file import of_trees
 from cascadec_trainer.datasets import read_dataset
 from cascadec_trainer.datasets.sheet import write_sheet
 from cascadec_trainer.datasets.summary import Summary, summarise
@@ -49,11 +50,12 @@ def inspect(
     model = opened(subject).model
     from cascadec.inspection.description import describe, generated_frames
 
-    greys = (read_grey(each) if isinstance(each, Path) else each for each in found)
-    description = describe(model, greys if found else generated_frames())
-    if picture is not None:
+    drawn = None if picture is None else of_trees(model, "a picture of the tree")
+    frames = (read_pixels(each) if isinstance(each, Path) else each for each in found)
+    description = describe(model, frames if found else generated_frames())
+    if picture is not None and drawn is not None:
         from cascadec.inspection.diagram import draw_model
         from cascadec.inspection.outline import outline
 
-        draw_model(model, outline(description), picture)
+        draw_model(drawn, outline(description), picture)
     return description

@@ -9,20 +9,19 @@ from cascadec.api.detect import Paths, listed
 from cascadec.detection.detector import Detector, ModelLike, file_of, opened
 from cascadec.inspection.device import Device
 from cascadec.outputs.checks import Output, check_folder, check_outputs, files_of, optional_path
-from cascadec.report.held_out import held_out_results
 from cascadec.text.quantities import Amount, byte_count, pair, plain_count
 from cascadec.text.scores import diagnosis_lines
 from cascadec.text.terminal import counted, printable
+from cascadec.training.kinds import open_training
+from cascadec_core.model.file import of_trees
 from cascadec_core.threads import check_workers
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
 from cascadec_trainer.options.fields import about
-from cascadec_trainer.options.reading import read_options
+from cascadec_trainer.options.kinds import kind_asked_for
+from cascadec_trainer.options.reading import given_options, options_from, read_options
 from cascadec_trainer.options.recipe import ABOUT_FRAME, DEFAULT_FRAME, Recipe, given_keys
 from cascadec_trainer.parallel.progress import Progress
-from cascadec_trainer.training.budget import Budget, fit
 from cascadec_trainer.training.checkpoint import discard_checkpoints
-from cascadec_trainer.training.missed_labels import find_missed_labels
-from cascadec_trainer.training.pipeline import finish, open_setup, train_best_tree
 from cascadec_trainer.training.resources import Resources
 
 _MOST_PROBLEMS = 10  # that are printed
@@ -45,8 +44,8 @@ class Settings(Recipe, frozen=True):
     flash_budget: Annotated[
         Amount | None,
         about(
-            "The most flash that the detector may take. Training drops the last nodes until the "
-            "model fits, and then sets its threshold again.",
+            "The most flash that the detector may take. Networks are made narrower. Of trees, the "
+            "last nodes are dropped, and the threshold is set again.",
             change="Set it if flash is short. It needs the target's compiler.",
             default="no limit",
             values='a number of bytes, or text such as `"48K"`, where K is 1,024',
@@ -55,8 +54,9 @@ class Settings(Recipe, frozen=True):
     instruction_budget: Annotated[
         Amount | None,
         about(
-            "The most instructions that the average frame may take. Training is repeated with a "
-            "longer stride and a higher `boosting.haste` until the model fits.",
+            "The most instructions that the average frame may take. Networks are made narrower, "
+            "and the root proposes less. Trees are trained again with a longer stride and a "
+            "higher `boosting.haste` until they fit.",
             change="Set it if you must reach a frame rate. It needs the target's compiler and "
             "QEMU.",
             default="no limit",
@@ -99,7 +99,8 @@ def train(
     model_file, config_file = optional_path(output), optional_path(config)
     if "merging" in options:  # its name in a file is a keyword here
         options["lambda"] = options.pop("merging")
-    settings = read_options(Settings, config_file, **options)
+    given = given_options(Settings, config_file, **options)
+    settings, kind = options_from(Settings, given, config_file), kind_asked_for(given)
     device = settings.device()
     device.check()
     if isinstance(report, bool):
@@ -109,24 +110,20 @@ def train(
     resources = _resources(model_file, workers, cluster, memory, progress)
     files = ([Output(model_file, "model"), Output(page, "report")], [config_file], force)
 
-    # The datasets get no names here, so that the setup can let go of them.
-    with open_setup(
-        *_read(data, backgrounds, *files, progress), settings.recipe(), resources
-    ) as setup:
-        trained = train_best_tree(setup)
-        if device.budgeted:
-            limits = Budget(device.instructions, device.flash, device.count, device.size)
-            trained = fit(setup, trained, limits)
-        model = finish(setup, trained)
+    # The datasets get no names here, so that training can let go of them.
+    with open_training(
+        *_read(data, backgrounds, *files, progress), kind, settings.recipe(), resources, device
+    ) as outcome:
+        model = outcome.model
         detector = saved(model, model_file)
         _tidy(resources)
-        results = held_out_results(model, trained.validation, setup.data)
+        results = outcome.results
         if page is not None:
             from cascadec.report.page import write_report
 
             title = Path(output or data).name
-            missed = find_missed_labels(trained.model, setup.sampler)
-            write_report(page, title, model, trained.validation, results, missed, device)
+            missed = outcome.missed_labels()
+            write_report(page, title, model, outcome.validation, results, missed, device)
             listed = f", which lists {counted(len(missed), 'likely missed label')}" * bool(missed)
             Progress(progress).say(printable(f"Wrote the report {page}{listed}"))
         for line in diagnosis_lines(results.scores.ap50, results.diagnosis):
@@ -158,7 +155,7 @@ def train_pose(
         options["array"] = given_keys(options.get("array") or {}) | {"grid": pair(grid, "a grid")}
         options["method"] = options.get("method") or "array"
     recipe = read_options(PoseRecipe, config_file, **options)
-    base = None if detector is None else opened(detector).model
+    base = None if detector is None else of_trees(opened(detector).model, "adding pose")
     resources = _resources(model_file, workers, cluster, memory, progress)
     inputs = [config_file, file_of(detector)]
     outputs = [Output(model_file, "model")]

@@ -57,4 +57,4 @@ def _print_boxes(image: Path, boxes: list[cascadec.Box]) -> None:
         for axis in ("yaw", "pitch", "roll"):
             if (angle := getattr(box, axis)) is not None:
                 line += f", {axis} {angle:.1f}"
-        shared.say(line)
+        shared.say(line + "".join(f", {name} at {x},{y}" for name, x, y in box.landmarks))

@@ -82,6 +82,7 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _model_lines(model: Description, source: str) -> Iterator[str]:
+    from cascadec.inspection import network_use
     from cascadec.inspection.outline import HEADINGS, outline
 
     facts = {
@@ -91,12 +92,18 @@ def _model_lines(model: Description, source: str) -> Iterator[str]:
         "depth": f"{model.depth} nodes",
         "threshold": model.threshold,
         "pose": model.pose or "none",
+        "colour": "yes" if model.colour else "no",
+        "landmarks": ", ".join(model.landmarks) or "none",
         "file": kibibytes(model.file_bytes),
     }
     yield from columns(facts.items(), left=2)
     if model.notes:
         yield "\nnotes"
         yield from (f"  {note}" for note in model.notes)
+    if model.networks:
+        yield f"\n{model.networks.summary}, over {source}\n"
+        layers = [layer.cells for layer in model.networks.layers]
+        yield from columns([network_use.HEADINGS, *layers], left=1)
     if model.branches:
         cost = f"{model.features_a_window:.2f} features a window"
         yield f"\n{cost}, over {model.windows:,} windows of {source}\n"

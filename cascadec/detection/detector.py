@@ -8,23 +8,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cascadec.detection.inputs import Picture, check_region, make_search, pixels_of, whole_boxes
 from cascadec.outputs.checks import Output, check_outputs
 from cascadec.stock.lookup import find_model
 from cascadec_codegen.engine import Engine
+from cascadec_codegen.engine.requests import with_packed_rows
 from cascadec_codegen.targets import find_target, is_available
 from cascadec_core.errors import CascadecError, CascadecWarning
 from cascadec_core.files import write_atomically
-from cascadec_core.images import as_grey
-from cascadec_core.model.file import from_bytes, read_bytes, to_bytes
-from cascadec_core.model.parts import AXES, Model
+from cascadec_core.model.file import AnyModel, from_bytes, read_bytes, to_bytes
+from cascadec_core.model.parts import AXES
 from cascadec_core.model.reach import check_sizes
 from cascadec_core.reference.boxes import Box, Detection, Vocabulary, degrees
-from cascadec_core.reference.formats import to_grey
+from cascadec_core.reference.formats import Format, as_seen
 from cascadec_core.reference.search import Search, SearchResult
 
 if TYPE_CHECKING:
-    from cascadec_core.reference.detector import Reference
+    from cascadec_core.reference.choosing import AnyReference
 
 
 class Angles(NamedTuple):
@@ -45,7 +48,7 @@ class Detector:
         self._is_c(self.engine)
 
     @classmethod
-    def from_model(cls, model: Model) -> Detector:
+    def from_model(cls, model: AnyModel) -> Detector:
         return cls(to_bytes(model))
 
     def __reduce__(self) -> tuple[type, tuple[bytes, str, str]]:
@@ -55,15 +58,17 @@ class Detector:
         return f"<Detector {self.name!r}, engine {self.engine!r}>"
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> AnyModel:
         return from_bytes(self._data, self.name)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         if self.engine == "c":  # which has no need to read the model
-            return Vocabulary(self._c.labels, self._c.views, AXES[: self._c.angles])
+            return Vocabulary(
+                self._c.labels, self._c.views, AXES[: self._c.angles], self._c.landmarks
+            )
         model = self.model
-        return Vocabulary(model.labels, model.views, model.pose.axes if model.pose else ())
+        return Vocabulary(model.labels, model.views, model.axes, model.landmarks)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -77,6 +82,16 @@ class Detector:
     def angles(self) -> tuple[str, ...]:
         """Those of yaw, pitch and roll that the model estimates."""
         return self.vocabulary.angles
+
+    @property
+    def landmarks(self) -> tuple[str, ...]:
+        """The names of the points that it finds in each box."""
+        return self.vocabulary.landmarks
+
+    @cached_property
+    def colour(self) -> bool:
+        """Whether the model uses colour."""
+        return self._c.colour if self.engine == "c" else self.model.colour
 
     def detect(
         self,
@@ -109,7 +124,7 @@ class Detector:
         self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
     ) -> SearchResult:
         """`detect` in the integers of the C, and with a flag in place of the warning."""
-        pixels, kind = pixels_of(image, format)
+        pixels, kind = pixels_of(image, format, self.colour)
         if search.region is not None:
             check_region(search.region, pixels.shape)
         if search.min_size or search.max_size:
@@ -117,9 +132,9 @@ class Detector:
         if self._is_c(engine):
             found = self._c.find(pixels, search, kind)
         else:
-            found = self._reference.find(as_grey(to_grey(pixels, kind)), search)
+            found = self._reference.find(self._as_seen(pixels, kind), search)
         # Asked last, since it makes the C engine read a model that it has no other need of.
-        if not found.detections and self.angles and not self.model.branches:
+        if not found.detections and self.angles and not self.model.finds_objects:
             raise CascadecError(f"{self.name} only estimates pose; attach it to a detector first")
         return found
 
@@ -129,13 +144,13 @@ class Detector:
         """The pose in each box, which starts with x, y, width and height."""
         if not self.angles:
             raise CascadecError(f"{self.name} does not estimate pose")
-        (pixels, kind), rows = pixels_of(image, format), whole_boxes(boxes)
+        (pixels, kind), rows = pixels_of(image, format, self.colour), whole_boxes(boxes)
         if not len(rows):
             return []
         if self._is_c(engine):
             poses = self._c.pose(pixels, rows, kind)
         else:
-            poses = self._reference.pose(as_grey(to_grey(pixels, kind)), rows)
+            poses = self._reference.pose(self._as_seen(pixels, kind), rows)
         return [
             Angles(degrees(yaw), degrees(pitch), degrees(roll) if self.angles[2:] else None)
             for yaw, pitch, roll in poses.tolist()
@@ -144,6 +159,9 @@ class Detector:
     def save(self, path: str | Path, *, force: bool = False) -> None:
         check_outputs([Output(Path(path), "model")], force=force)
         write_atomically(Path(path), to_bytes(self.model))
+
+    def _as_seen(self, pixels: NDArray[np.uint8], format: Format) -> NDArray[np.uint8]:
+        return as_seen(with_packed_rows(pixels, format), format, self.model.colour)
 
     def _is_c(self, engine: str | None) -> bool:
         name = engine or self.engine
@@ -156,10 +174,10 @@ class Detector:
         return Engine.from_bytes(self._data, self.name)
 
     @cached_property
-    def _reference(self) -> Reference:
-        from cascadec_core.reference.detector import Reference  # which brings in numba
+    def _reference(self) -> AnyReference:
+        from cascadec_core.reference.choosing import reference_for  # which brings in numba
 
-        return Reference(self.model)
+        return reference_for(self.model)
 
 
 ModelLike = str | Path | Detector

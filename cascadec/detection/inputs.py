@@ -12,9 +12,9 @@ from PIL import Image
 
 from cascadec_codegen.engine.requests import saturated, with_packed_rows
 from cascadec_core.errors import CascadecError
-from cascadec_core.images import as_grey, read_grey
+from cascadec_core.images import as_grey, as_pixels, read_pixels
 from cascadec_core.limits import MAX_PIXELS, MAX_SIDE
-from cascadec_core.reference.formats import Format
+from cascadec_core.reference.formats import Format, format_of
 from cascadec_core.reference.search import Search
 
 Picture = NDArray[np.uint8] | Image.Image | str | Path
@@ -24,8 +24,8 @@ DEFAULTS = Search()
 _UINT8, _GREY, _RGB = np.dtype(np.uint8), Format.GREY, Format.RGB888
 
 
-def pixels_of(image: Picture, format: str | None = None) -> Pixels:
-    """An array that the C reads in place is passed on as it is."""
+def pixels_of(image: Picture, format: str | None = None, colour: bool = False) -> Pixels:
+    """An array that the C reads in place is passed on as it is. Others keep `colour` if asked."""
     if format is not None:
         named = Format.__members__.get(format.upper())
         if named is None:
@@ -37,7 +37,8 @@ def pixels_of(image: Picture, format: str | None = None) -> Pixels:
             return image, _GREY
         if image.shape[2:] == (3,):
             return image, _RGB
-    return (read_grey(image) if isinstance(image, str | os.PathLike) else as_grey(image)), _GREY
+    pixels = read_pixels(image) if isinstance(image, str | os.PathLike) else as_pixels(image)
+    return (pixels, format_of(pixels)) if colour else (as_grey(pixels), _GREY)
 
 
 def make_search(

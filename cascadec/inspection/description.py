@@ -1,17 +1,20 @@
 """What a model is, and where its time goes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cascadec.inspection.network_use import NetworkUse, measure_networks
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME
 from cascadec_codegen.verification.cases import blotches
-from cascadec_core.images import Grey
-from cascadec_core.model.file import to_bytes
+from cascadec_core.images import Grey, as_grey
+from cascadec_core.model.file import AnyModel, to_bytes
 from cascadec_core.model.parts import Model
 from cascadec_core.model.reach import smallest_box
 from cascadec_core.model.truncation import node_depths
+from cascadec_core.networks.model import NetworkModel
 from cascadec_trainer.training.usage import Usage, features_of, measure_usage
 
 
@@ -47,14 +50,35 @@ class Description:
     windows: int  # in all the images that use was measured on
     features_a_window: float
     branches: list[BranchUse]
+    colour: bool = False
+    landmarks: tuple[str, ...] = ()
+    networks: NetworkUse | None = None  # a model of networks has this, and no branches
 
 
 def generated_frames() -> Iterator[Grey]:
     return (blotches(np.random.default_rng(seed), *DEFAULT_FRAME[::-1]) for seed in range(4))
 
 
-def describe(model: Model, images: Iterable[Grey]) -> Description:
-    usage = measure_usage(model, images) if model.branches else Usage(0, [], 0)
+def describe(model: AnyModel, images: Iterable[NDArray[np.uint8]]) -> Description:
+    """The images are grey or RGB."""
+    common = Description(
+        labels=model.labels,
+        views=model.views,
+        threshold=model.threshold,
+        smallest_box=smallest_box(model),
+        depth=2,
+        pose=f"{', '.join(model.axes)}, by the last node" if model.axes else None,
+        file_bytes=len(to_bytes(model)),
+        notes=model.notes,
+        windows=0,
+        features_a_window=0,
+        branches=[],
+        colour=model.colour,
+        landmarks=model.landmarks,
+    )
+    if isinstance(model, NetworkModel):
+        return replace(common, networks=measure_networks(model, images))
+    usage = measure_usage(model, map(as_grey, images)) if model.branches else Usage(0, [], 0)
     leaves = set(model.leaves)
     branches = [
         BranchUse(
@@ -67,15 +91,10 @@ def describe(model: Model, images: Iterable[Grey]) -> Description:
         )
         for index, branch in enumerate(model.branches)
     ]
-    return Description(
-        labels=model.labels,
-        views=model.views,
-        threshold=model.threshold,
-        smallest_box=smallest_box(model),
+    return replace(
+        common,
         depth=max(node_depths(model), default=0),
         pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else None,
-        file_bytes=len(to_bytes(model)),
-        notes=model.notes,
         windows=usage.windows,
         features_a_window=usage.features_a_window,
         branches=branches,

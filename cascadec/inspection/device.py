@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cascadec_codegen import exporting
 from cascadec_codegen.targets import (
     DEFAULT_BOARD,
@@ -12,8 +15,7 @@ from cascadec_codegen.targets import (
 )
 from cascadec_codegen.verification import benchmarking
 from cascadec_core.errors import CascadecError
-from cascadec_core.images import Grey
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,15 @@ class Device:
     def budgeted(self) -> bool:
         return self.flash is not None or self.instructions is not None
 
-    def bench(self, model: Model, frames: list[Grey]) -> benchmarking.Bench:
+    def bench(self, model: AnyModel, frames: list[NDArray[np.uint8]]) -> benchmarking.Bench:
         return benchmarking.bench(model, frames, self.target)
 
-    def count(self, model: Model, frames: list[Grey]) -> float:
+    def count(self, model: AnyModel, frames: list[NDArray[np.uint8]]) -> float:
         count = self.bench(model, frames).instructions_per_frame
         assert count is not None
         return count
 
-    def size(self, model: Model) -> int:
+    def size(self, model: AnyModel) -> int:
         made = exporting.fit(model, self.target, self.frame)
         if made.footprint is None:
             raise CascadecError(made.why_unmeasured)

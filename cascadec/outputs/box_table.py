@@ -14,7 +14,8 @@ _LINE_END = "\r\n"  # only this one makes the writer quote both of its character
 _WHOLE = [f.public for f in FIELDS.values() if f.public and f.unit in ("pixels", "number")]
 _HEADER = re.compile(
     "image"
-    + "".join(f"(,{name}){'' if name in _WHOLE else '?'}" for name in Box._fields)
+    + "".join(f"(,{name}){'' if name in _WHOLE else '?'}" for name in Box._fields[:-1])
+    + '(,.+_y"?)?'  # landmarks
     + _LINE_END
 )
 
@@ -22,11 +23,13 @@ _HEADER = re.compile(
 def box_table(vocabulary: Vocabulary, found: Mapping[Path, list[Box]]) -> bytes:
     columns, text = vocabulary.columns(), io.StringIO()
     writer = csv.writer(text, lineterminator=_LINE_END)
-    writer.writerow(["image", *columns])
+    points = [_inert(f"{name}_{axis}", "'") for name in vocabulary.landmarks for axis in "xy"]
+    writer.writerow(["image", *columns, *points])
     for file, boxes in found.items():
         name = _inert(str(file), f".{os.sep}")  # still the same file
         for box in boxes:
-            cells = (getattr(box, column) for column in columns)
+            cells = [getattr(box, column) for column in columns]
+            cells += [value for _, *point in box.landmarks for value in point]
             writer.writerow([name, *(_inert(c, "'") if isinstance(c, str) else c for c in cells)])
     return text.getvalue().encode(errors="backslashreplace")
 
@@ -34,9 +37,9 @@ def box_table(vocabulary: Vocabulary, found: Mapping[Path, list[Box]]) -> bytes:
 def is_box_table(path: Path) -> bool:
     """Whether `box_table` could have written it. A box added by hand has no score, for one."""
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        if not _HEADER.fullmatch(header := file.readline(1000)):
+        if not _HEADER.fullmatch(header := file.readline(40_000)):
             return False
-        rows = csv.DictReader(file, header.strip().split(","), restval="")
+        rows = csv.DictReader(file, next(csv.reader([header])), restval="")
         try:
             return all(
                 None not in row and all(row[name].lstrip("-").isdecimal() for name in _WHOLE)

@@ -1,4 +1,4 @@
-"""A photo with its boxes, labels and pose axes drawn on."""
+"""A photo with its boxes, labels, landmarks and pose axes drawn on."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,6 +30,8 @@ def draw_boxes(photo: Path, boxes: Sequence[Box], labels: Sequence[str], output:
         pen.rectangle(corners, outline=colour, width=stroke)
         if box.yaw is not None:
             _draw_axes(pen, box, stroke)
+        for _, x, y in box.landmarks:
+            pen.circle((x, y), stroke, colour, "black")
         caption = f"{' '.join(box.label[:_CAPTION].split())} {box.score}"
         width, height = pen.textlength(caption, font) + 2 * stroke, 7 * stroke
         left, top = max(0, min(box.x, image.width - width)), max(0, box.y - height)

@@ -1,39 +1,42 @@
 """The results of training's validation, in the photos' own pixels and with the labels' names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-import numpy as np
-
 from cascadec.report.results import Picture, Results, least_size
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Found, LabelledImage, diagnose, score
 from cascadec_trainer.training.calibration import Validation
-from cascadec_trainer.training.training_set import TrainingSet
 
 Boxed = TypeVar("Boxed", Box, Found)
 
 
-def held_out_results(model: Model, validation: Validation, data: TrainingSet) -> Results:
-    """`model` is the finished one. A photo's second copy, fitted to the frame, is not scored."""
+def held_out_results(
+    model: AnyModel, validation: Validation, counts: Sequence[int], octaves_skipped: int = 0
+) -> Results:
+    """`model` is the finished one, and `counts` are the objects of each label that it learned from.
+
+    A photo's second copy, fitted to the frame, is not scored.
+    """
     names = {"": ""} | {str(index): label for index, label in enumerate(model.labels)}
     pictures, images = [], []
     for image, found in zip(validation.images, validation.found, strict=True):
         if image.kind == "fitted":
             continue
         if image.scene:
-            file, zoom = str(image.scene.path), data.corpus.oversampling / image.scene.scale
+            file, zoom = (
+                str(image.scene.path),
+                round(image.scene.width / image.size[0]) / image.scene.scale,
+            )
         else:
-            file, zoom = "altered copies of the crops", 2**data.octaves_skipped
+            file, zoom = "altered copies of the crops", 2**octaves_skipped
         pictures.append(Picture(image.load, zoom))
         truth = [_restored(box, zoom, names) for box in image.truth]
         images.append(LabelledImage(file, truth, [_restored(each, zoom, names) for each in found]))
     scores = score(images, model.labels, model.threshold, least_size(model))
-    objects = data.corpus.objects
-    counts = np.bincount(objects["label"][~objects["held"]], minlength=len(model.labels))
-    diagnosis = diagnose(scores, dict(zip(model.labels, counts.tolist(), strict=True)))
+    diagnosis = diagnose(scores, dict(zip(model.labels, counts, strict=True)))
     return Results(pictures, scores, diagnosis, validation.curve, validation.photos)
 
 

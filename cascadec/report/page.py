@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from cascadec.inspection import network_use
 from cascadec.inspection.description import describe, generated_frames
 from cascadec.inspection.device import Device
 from cascadec.inspection.outline import HEADINGS, outline
@@ -14,8 +16,7 @@ from cascadec.report.results import Results
 from cascadec.text.terminal import counted
 from cascadec_codegen.verification.benchmarking import Bench
 from cascadec_core.errors import CascadecError
-from cascadec_core.images import Grey
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
 from cascadec_trainer.training.calibration import Validation
 from cascadec_trainer.training.missed_labels import MissedLabel
 
@@ -25,14 +26,14 @@ _FRAMES = 8  # that cost is measured on
 def write_report(
     path: Path,
     title: str,
-    model: Model,
+    model: AnyModel,
     validation: Validation,
     results: Results,
     missed_labels: list[MissedLabel],
     device: Device,
 ) -> None:
     """The setup that made `validation` must still be open."""
-    scenes = _frames(validation, device.frame)
+    scenes = camera_frames(validation, device.frame)
     frames = scenes or [_fitted(frame, device.frame) for frame in generated_frames()]
     description = describe(model, frames)
     cost: Bench | None = None
@@ -50,6 +51,7 @@ def write_report(
         missed_labels=missed_labels,
         unboxed=crops.likeliest_missed_labels(missed_labels),
         headings=HEADINGS,
+        layer_headings=network_use.HEADINGS,
         rows=outline(description),
         source=counted(len(frames), "held-out scene" if scenes else "generated frame"),
         device=device,
@@ -58,13 +60,15 @@ def write_report(
     )
 
 
-def _frames(validation: Validation, size: tuple[int, int]) -> list[Grey]:
+def camera_frames(validation: Validation, size: tuple[int, int]) -> list[NDArray[np.uint8]]:
+    """Some of the held-out scenes, as a camera of this size would deliver them."""
     scenes = [image for image in validation.images if not image.synthetic]
     scenes = sorted(scenes, key=lambda image: image.kind != "fitted")[:_FRAMES]
     return [_fitted(image.load(), size) for image in scenes]
 
 
-def _fitted(image: Grey, size: tuple[int, int]) -> Grey:
+def _fitted(image: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
     """A large image is shrunk. A small one is repeated, since a blurred one would be too cheap."""
-    short = (0, max(0, size[1] - image.shape[0])), (0, max(0, size[0] - image.shape[1]))
+    wanted = (size[1], size[0], 0)
+    short = [(0, max(0, least - side)) for side, least in zip(image.shape, wanted, strict=False)]
     return np.array(ImageOps.fit(Image.fromarray(np.pad(image, short, "symmetric")), size))

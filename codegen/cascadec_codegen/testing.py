@@ -5,12 +5,11 @@ from pathlib import Path
 
 from cascadec_codegen.verification.probe import Source
 from cascadec_codegen.verification.verifying import Mismatch, Verified, verify
-from cascadec_core.model.file import load_model
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel, load_model
 
 
 def assert_export_matches(
-    model: Model | Path | str,
+    model: AnyModel | Path | str,
     folder: Path | str,
     images: Iterable[Source] = (),
     target: str = "host",
@@ -24,7 +23,7 @@ def assert_export_matches(
     `model` may be a file. The other arguments are those of `verify`.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
-    loaded = model if isinstance(model, Model) else load_model(Path(model))
+    loaded = load_model(Path(model)) if isinstance(model, Path | str) else model
     try:
         return verify(
             loaded, images, target, folder=Path(folder), prefix=prefix, flags=flags, library=library

@@ -1,4 +1,4 @@
-"""Image files and arrays as 8-bit grey, upright as a viewer shows them."""
+"""Image files and arrays as 8-bit grey or RGB, upright as a viewer shows them."""
 
 import re
 import warnings
@@ -47,10 +47,15 @@ def read_grey(path: str | Path, admit: Callable[[int], None] | None = None) -> G
 
     `admit` is told the number of pixels before any is decoded, and may wait or refuse.
     """
+    return as_grey(read_pixels(path, admit))
+
+
+def read_pixels(path: str | Path, admit: Callable[[int], None] | None = None) -> NDArray[np.uint8]:
+    """As `read_grey`, but a colour image is height x width x RGB."""
     with _opened(path) as image:
         if admit:
             admit(image.width * image.height)
-        return as_grey(image)
+        return as_pixels(image)
 
 
 def read_rgb(path: str | Path) -> NDArray[np.uint8]:
@@ -67,8 +72,8 @@ def read_header(path: str | Path) -> Header:
         return Header(width, height, orientation)
 
 
-def as_grey(image: NDArray[np.generic] | Image.Image) -> Grey:
-    """A Pillow image, or a grey, RGB or RGBA uint8 array, as C-contiguous grey.
+def as_pixels(image: NDArray[np.generic] | Image.Image) -> NDArray[np.uint8]:
+    """A Pillow image, or a grey, RGB or RGBA uint8 array, as C-contiguous grey or RGB.
 
     An array that is already so is returned as it is.
     """
@@ -76,12 +81,17 @@ def as_grey(image: NDArray[np.generic] | Image.Image) -> Grey:
         _check_size(*image.size)
         image = np.array(_displayed(image))
     pixels = _checked(image)
-    if pixels.ndim == 2:
-        return np.ascontiguousarray(pixels)
-    if pixels.shape[2] == 1:
-        return np.ascontiguousarray(pixels[..., 0])
-    if pixels.shape[2] == 4:
+    if pixels.shape[2:] == (1,):
+        pixels = pixels[..., 0]
+    if pixels.shape[2:] == (4,):
         pixels = np.asarray(_on_white(Image.fromarray(pixels)))
+    return np.ascontiguousarray(pixels)
+
+
+def as_grey(image: NDArray[np.generic] | Image.Image) -> Grey:
+    pixels = as_pixels(image)
+    if pixels.ndim == 2:
+        return pixels
     grey = np.empty(pixels.shape[:2], np.uint8)
     for top in range(0, len(grey), _BAND):
         grey[top : top + _BAND] = luma(*np.moveaxis(pixels[top : top + _BAND], 2, 0))

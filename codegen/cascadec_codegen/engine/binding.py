@@ -22,21 +22,20 @@ from cascadec_codegen.engine.requests import (
 )
 from cascadec_codegen.templates.sources import api_calls, api_source, check_prefix, with_prefix
 from cascadec_core.errors import CascadecError
-from cascadec_core.model.file import to_bytes
+from cascadec_core.model.file import AnyModel, to_bytes
 from cascadec_core.model.hit_buffer import most_boxes
-from cascadec_core.model.parts import Model
-from cascadec_core.reference.boxes import FIELDS, RECORD, Detection, angles_of, detections_of
+from cascadec_core.networks.model import MAX_PROPOSALS
+from cascadec_core.reference.boxes import Detection, angles_of, detections_of, record_type
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search, SearchResult
 
-_BOX = "typedef struct cc_box {{ int32_t {members}; }} cc_box;\n"
+_BOX = "typedef struct cc_box cc_box;\n"  # its members depend on the model, and numpy lays them out
 
 
 @cache
 def _interface(prefix: str) -> Any:
-    members = ", ".join(FIELDS)
     ffi = cffi.FFI()
-    ffi.cdef(with_prefix(_BOX, prefix).format(members=members) + with_prefix(api_source(), prefix))
+    ffi.cdef(with_prefix(_BOX + api_source(of_networks=True), prefix))
     return ffi
 
 
@@ -49,13 +48,17 @@ class Engine:
         self.ffi, self.prefix = _interface(prefix), prefix
         try:
             self._library = self.ffi.dlopen(str(library.absolute()))
-            self.calls = {name: getattr(self._library, f"{prefix}_{name}") for name in api_calls()}
+            self.of_networks = hasattr(self._library, f"{prefix}_uses_colour")
+            names = api_calls(self.of_networks)
+            self.calls = {name: getattr(self._library, f"{prefix}_{name}") for name in names}
         except (OSError, AttributeError) as error:
             raise CascadecError(f"cannot load a detector from {library}: {error}") from error
         self._last = local()
         self.labels = self._names(self.calls["label_name"])
         self.views = self._names(self.calls["view_name"])
         self.angles: int = self.calls["angle_count"]()  # 0 if the model has no pose
+        self.landmarks = self._names(self.calls["landmark_name"]) if self.of_networks else ()
+        self.colour = self.of_networks and bool(self.calls["uses_colour"]())
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "the model", target: str = "host") -> "Engine":
@@ -69,7 +72,7 @@ class Engine:
             return cls(library, PREFIX)
 
     @classmethod
-    def from_model(cls, model: Model, target: str = "host") -> "Engine":
+    def from_model(cls, model: AnyModel, target: str = "host") -> "Engine":
         return cls.from_bytes(to_bytes(model), target=target)
 
     def detect(
@@ -131,18 +134,21 @@ class _Call:
         pose_only: bool,
     ) -> None:
         ffi, size = engine.ffi, engine.calls["workspace_bytes"](width, height)
-        self.ffi, self.supplied = ffi, box_records(boxes)
-        box_array = f"{engine.prefix}_box[]"
-        room = most_boxes(len(engine.labels), width, height)
-        self.found = np.empty(room, RECORD)
+        self.ffi, self.supplied = ffi, box_records(boxes, len(engine.landmarks))
+        room = (
+            MAX_PROPOSALS if engine.of_networks else most_boxes(len(engine.labels), width, height)
+        )
+        self.found = np.empty(room, record_type(len(engine.landmarks)))
+        supplied, found = (
+            ffi.cast(f"{engine.prefix}_box *", each.ctypes.data)
+            for each in (self.supplied, self.found)
+        )
         self.report = ffi.new(f"{engine.prefix}_report *")
         self.image = ffi.new(f"{engine.prefix}_image *", (ffi.NULL, width, height, 0, format))
         fields = option_fields(search, work_cap, pose_only, len(self.supplied))
-        options = ffi.new(
-            f"{engine.prefix}_options *", (*fields, ffi.from_buffer(box_array, self.supplied))
-        )
+        options = ffi.new(f"{engine.prefix}_options *", (*fields, supplied))
         self.start = (self.image, options, ffi.from_buffer(np.empty(size, np.uint8)), size)
-        self.end = (ffi.from_buffer(box_array, self.found), len(self.found), self.report)
+        self.end = (found, len(self.found), self.report)
 
     def run(self, detect: Callable[..., int], image: NDArray[np.uint8]) -> int:
         self.image.pixels = self.ffi.cast("void *", image.ctypes.data)

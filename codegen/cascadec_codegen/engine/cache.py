@@ -17,6 +17,7 @@ from cascadec_codegen.targets import Target, find_compiler
 from cascadec_codegen.targets.host import tuned_target
 from cascadec_codegen.targets.scratch import cache_root, scratch
 from cascadec_codegen.targets.tools import call, identity, on_windows
+from cascadec_codegen.templates.sources import api_calls
 from cascadec_core import limits
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import DRAFTS, write_atomically
@@ -53,9 +54,12 @@ def _compiled(data: bytes, name: str, target: Target, command: list[str]) -> Ite
     from cascadec_codegen.templates.environment import environment
     from cascadec_codegen.templates.rendering import render
     from cascadec_core.model.file import from_bytes
+    from cascadec_core.networks.model import NetworkModel
 
-    files = render(from_bytes(data, name), prefix=PREFIX, target=target)
-    source = environment(PREFIX, target.instruction_sets).get_template("library.c.j2").render()
+    model = from_bytes(data, name)
+    files = render(model, prefix=PREFIX, target=target)
+    template = environment(PREFIX, target.instruction_sets).get_template("library.c.j2")
+    source = template.render(api_calls=api_calls(isinstance(model, NetworkModel)))
     with scratch(files | {"engine.c": source}) as folder:
         library = folder / ("engine.dll" if on_windows() else "engine.so")
         call([*command, folder / "engine.c", "-o", library], f"compiling {name}")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.limits import MAX_SIDE
-from cascadec_core.reference.boxes import RECORD, RECTANGLE, Detection, Records, set_fields
+from cascadec_core.reference.boxes import RECTANGLE, Detection, Records, record_type, set_fields
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search
 
@@ -62,10 +62,10 @@ def option_fields(search: Search, work_cap: int, pose_only: bool, supplied: int)
     return [saturated(field) for field in fields]
 
 
-def box_records(boxes: ArrayLike | None) -> Records:
+def box_records(boxes: ArrayLike | None, landmarks: int = 0) -> Records:
     """The C's boxes, for rows of x, y, width and height."""
     given = np.asarray(() if boxes is None else boxes)
-    records = np.zeros(len(given) if given.ndim else 0, RECORD)
+    records = np.zeros(len(given) if given.ndim else 0, record_type(landmarks))
     if given.size:
         if given.shape[1:] != (len(RECTANGLE),) or given.dtype.kind not in "iu":
             raise CascadecError("boxes are rows of four integers: x, y, width and height")

@@ -14,6 +14,7 @@ from cascadec_codegen.targets.host import tuned_target
 from cascadec_codegen.targets.scratch import scratch
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX, Origin, render
 from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import AnyModel
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import depth_of, truncate
 
@@ -23,7 +24,7 @@ _NEEDS_COMPILER = "a budget is checked by compiling, and"
 @dataclass(frozen=True)
 class Export:
     files: dict[str, str]  # by name
-    model: Model  # what the C computes: the given model, unless nodes were dropped
+    model: AnyModel  # what the C computes: the given model, unless nodes were dropped
     unroll: int  # the most trees of a root that have constant offsets
     dropped_nodes: int  # from the end of the deepest cascade; if any, detections change
     footprint: Footprint | None  # None if no compiler could measure it
@@ -32,7 +33,7 @@ class Export:
 
 
 def export(
-    model: Model,
+    model: AnyModel,
     directory: Path,
     target: str | Target | None = None,
     frame: tuple[int, int] = DEFAULT_FRAME,
@@ -53,7 +54,7 @@ def export(
 
 
 def fit(
-    model: Model,
+    model: AnyModel,
     target: str | Target | None = None,
     frame: tuple[int, int] = DEFAULT_FRAME,
     prefix: str = DEFAULT_PREFIX,
@@ -64,14 +65,14 @@ def fit(
     """What `export` would write."""
     wanted = DEFAULT_BOARD if target is None else tuned_target(target)
 
-    def files_of(kept: Model, unroll: int, dropped_nodes: int) -> dict[str, str]:
+    def files_of(kept: AnyModel, unroll: int, dropped_nodes: int) -> dict[str, str]:
         tuned_for = None if target is None else wanted
         return render(kept, frame, prefix, tuned_for, unroll, Origin(name, dropped_nodes))
 
-    if flash_budget is not None:
+    if flash_budget is not None and isinstance(model, Model):
         made = _within_flash(model, files_of, wanted, frame, prefix, flash_budget)
         return _within_ram(made, frame, ram_budget)
-    unroll = default_unroll(model, wanted)
+    unroll = default_unroll(model, wanted) if isinstance(model, Model) else 0
     files, footprint, fault = files_of(model, unroll, 0), None, ""
     # This machine's compiler may stand in for the default's, since the files do not depend on it.
     for machine in (wanted, TARGETS["portable"]) if target is None else (wanted,):
@@ -81,9 +82,21 @@ def fit(
         except CascadecError as error:
             fault = fault or str(error)
     measured_on = machine.name if footprint else wanted.name
-    return _within_ram(
-        Export(files, model, unroll, 0, footprint, measured_on, fault), frame, ram_budget
-    )
+    made = Export(files, model, unroll, 0, footprint, measured_on, fault)
+    if flash_budget is not None:
+        _check_network_flash(made, flash_budget)
+    return _within_ram(made, frame, ram_budget)
+
+
+def _check_network_flash(made: Export, flash_budget: int) -> None:
+    """Networks have nothing that an export could leave out."""
+    if made.footprint is None or made.why_unmeasured:
+        raise CascadecError(f"{_NEEDS_COMPILER} {made.why_unmeasured}")
+    if made.footprint.flash_bytes > flash_budget:
+        raise CascadecError(
+            f"the model does not fit {flash_budget} bytes of flash on {made.target}: it takes "
+            f"{made.footprint.flash_bytes}; give the budget to `cascadec train`"
+        )
 
 
 def _measured(

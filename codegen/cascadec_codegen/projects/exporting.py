@@ -13,13 +13,13 @@ from cascadec_codegen.templates.environment import environment
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
 from cascadec_codegen.templates.sources import with_prefix
 from cascadec_core.errors import CascadecError
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def export_project(
-    model: Model,
+    model: AnyModel,
     directory: Path,
     kind: str,
     target: str | Target | None = None,
@@ -51,8 +51,10 @@ def export_project(
     return replace(made, files=starters | {f"{library}/{n}": t for n, t in generated.items()})
 
 
-def self_test_files(model: Model, frame: tuple[int, int], prefix: str) -> dict[str, str]:
-    return _render(_shared("cc_self_test", ""), prefix, test=make_self_test(model, frame))
+def self_test_files(model: AnyModel, frame: tuple[int, int], prefix: str) -> dict[str, str]:
+    return _render(
+        _shared("cc_self_test", ""), prefix, model=model, test=make_self_test(model, frame)
+    )
 
 
 def _shared(stem: str, folder: str) -> dict[str, str]:

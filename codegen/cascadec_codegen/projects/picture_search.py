@@ -4,13 +4,19 @@ A cascade rejects nearly all of an arbitrary picture in its first trees, which w
 untested. A model file holds no photograph to use instead.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.verification.cases import ALL_BOXES, blotches
 from cascadec_core.images import Grey
 from cascadec_core.model import geometry
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
+from cascadec_core.networks.model import BOX_OUTPUTS, NetworkModel
+from cascadec_core.networks.reference import NetworkReference
+from cascadec_core.reference.choosing import AnyReference
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.scan import anchors, exits
@@ -21,25 +27,22 @@ _MOST_ROUNDS = 150
 _TRIALS = 200  # a round
 _LEVEL = 8  # greys are multiples of it, so that RGB565 keeps them apart
 _STEP = 1 << 32  # passing a step counts for more than any score
+_LARGEST = 128
+
+Progress = Callable[[Grey], int]
 
 
-def find_test_picture(reference: Reference, frame: tuple[int, int]) -> Grey:
+def find_test_picture(reference: AnyReference, frame: tuple[int, int]) -> Grey:
     """No larger than the frame. If the search fails, the picture that came nearest."""
-    model, random = reference.model, np.random.default_rng(0)
-    width, height = map(min, _sides(model), frame)
+    random = np.random.default_rng(0)
+    width, height = map(min, _sides(reference.model), frame)
     picture = blotches(random, height, width) // 32 * np.uint8(_LEVEL) + np.uint8(96)
-    chunks = list(anchors(model, width, height))
-    if not chunks:
+    if isinstance(reference, NetworkReference):
+        progress: Progress | None = partial(_progress_in_networks, reference)
+    else:
+        progress = _progress_in_trees(reference, width, height)
+    if progress is None:
         return picture
-    windows = joined_states(chunks)
-    above = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
-
-    def progress(candidate: Grey) -> int:
-        """How far the best windows get, as many as a box needs."""
-        ends = exits(reference.program, build_planes(reference.program, candidate), windows)
-        reached = (above[ends["branch"]] + ends["depth"]) * _STEP + ends["score"]
-        return int(np.sort(reached)[-model.grouping.least_members :].sum())
-
     best = progress(picture)
     for rounds in range(1, _MOST_ROUNDS + 1):
         for _ in range(_TRIALS):
@@ -51,8 +54,38 @@ def find_test_picture(reference: Reference, frame: tuple[int, int]) -> Grey:
     return picture
 
 
-def _sides(model: Model) -> tuple[int, int]:
-    """Half as large again as the smallest box that is scanned for."""
+def _progress_in_trees(reference: Reference, width: int, height: int) -> Progress | None:
+    """How far the best windows get, as many as a box needs. None if there is no window."""
+    model = reference.model
+    chunks = list(anchors(model, width, height))
+    if not chunks:
+        return None
+    windows = joined_states(chunks)
+    above = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
+
+    def progress(candidate: Grey) -> int:
+        ends = exits(reference.program, build_planes(reference.program, candidate), windows)
+        reached = (above[ends["branch"]] + ends["depth"]) * _STEP + ends["score"]
+        return int(np.sort(reached)[-model.grouping.least_members :].sum())
+
+    return progress
+
+
+def _progress_in_networks(reference: NetworkReference, candidate: Grey) -> int:
+    """The best score of a cell, until one makes a proposal; and then that of a proposal."""
+    frame = reference.frame(candidate)
+    proposals, _ = reference.proposals(frame)
+    if len(proposals):
+        return _STEP + int(reference.judge(frame, proposals[:1]).proposals["score"][0])
+    cells = reference.root_activations(frame.pictures[reference.model.root.first_octave])[-1]
+    return int(cells[..., BOX_OUTPUTS].max())
+
+
+def _sides(model: AnyModel) -> tuple[int, int]:
+    """Half as large again as the smallest box that is scanned for, or the root's square."""
+    if isinstance(model, NetworkModel):
+        side = min(model.root.side << model.root.first_octave, _LARGEST)
+        return side, side
     starts = [(sweep.first_octave, sweep.size) for sweep in model.sweeps]
     octave, size = min(starts, default=(0, 0))
     width, height = (

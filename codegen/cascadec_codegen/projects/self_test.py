@@ -9,10 +9,10 @@ from cascadec_codegen.engine.requests import box_records
 from cascadec_codegen.projects.picture_search import find_test_picture
 from cascadec_codegen.verification.cases import ALL_BOXES, some_boxes
 from cascadec_core.images import Grey
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
 from cascadec_core.reference.boxes import ANGLES, Detection, detections_of, set_fields
-from cascadec_core.reference.detector import Reference
-from cascadec_core.reference.formats import Format, to_grey
+from cascadec_core.reference.choosing import reference_for
+from cascadec_core.reference.formats import Format, as_seen
 
 ROOM = 3  # boxes that a scene checks of those found, and of those supplied for pose
 
@@ -34,20 +34,20 @@ class SelfTest:
     room: int = ROOM
 
 
-def make_self_test(model: Model, frame: tuple[int, int]) -> SelfTest:
+def make_self_test(model: AnyModel, frame: tuple[int, int]) -> SelfTest:
     """No scene is larger than the frame, so the frame's workspace serves."""
-    reference = Reference(model)
+    reference = reference_for(model)
     picture = find_test_picture(reference, frame)
     tall, wide = picture.shape
 
     def scene(width: int, height: int, format: Format, zoom: int) -> Scene:
         width, height = min(width, frame[0]), min(height, frame[1])
-        grey = to_grey(scene_pixels(picture, width, height, format, zoom), format)
+        image = as_seen(scene_pixels(picture, width, height, format, zoom), format, model.colour)
         boxes = some_boxes(model, height, width)
-        supplied = box_records(boxes)[:ROOM]
+        supplied = box_records(boxes, len(model.landmarks))[:ROOM]
         if boxes is not None:
-            set_fields(supplied, ANGLES, reference.pose(grey, boxes[:ROOM]))
-        found = reference.detect(grey, ALL_BOXES)[:ROOM]
+            set_fields(supplied, ANGLES, reference.pose(image, boxes[:ROOM]))
+        found = reference.detect(image, ALL_BOXES)[:ROOM]
         return Scene(width, height, format, zoom, found, detections_of(supplied))
 
     scenes = [scene(wide + format, tall, format, 0) for format in Format]

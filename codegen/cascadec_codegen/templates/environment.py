@@ -16,7 +16,7 @@ from jinja2.lexer import TOKEN_DATA, Token, TokenStream
 from cascadec_codegen.targets.table import ALL_INSTRUCTION_SETS, InstructionSet
 from cascadec_codegen.templates.conditionals import only_for
 from cascadec_codegen.templates.filters import FILTERS
-from cascadec_codegen.templates.sources import api_calls, with_prefix
+from cascadec_codegen.templates.sources import with_prefix
 from cascadec_core.reference.boxes import ANGLES, FIELDS
 from cascadec_runtime import RUNTIME
 
@@ -51,7 +51,7 @@ def environment(
         keep_trailing_newline=True,
     )
     made.filters |= FILTERS
-    made.globals.update(prefix=prefix, api_calls=api_calls(), box_fields=FIELDS, box_angles=ANGLES)
+    made.globals.update(prefix=prefix, box_fields=FIELDS, box_angles=ANGLES)
     return made
 
 
@@ -59,11 +59,11 @@ def _as_template(source: str, name: str) -> str:
     """A runtime file as literal text, in which an #include of a neighbour is Jinja's include."""
 
     def include(found: re.Match[str]) -> str:
-        path = posixpath.join(posixpath.dirname(name), found[1])
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[1]))
         if not (RUNTIME / path).is_file():
             return found[0]
         gap = "\n" if source.startswith('#include "', found.end()) else ""
         return f'{{% endraw %}}{{% include "{path}" %}}{{% raw %}}{gap}'
 
-    text = re.sub(r'^#include "([\w.]+)"\n', include, source, flags=re.MULTILINE)
+    text = re.sub(r'^#include "([\w./]+)"\n', include, source, flags=re.MULTILINE)
     return f"{{% raw %}}{text}{{% endraw %}}"

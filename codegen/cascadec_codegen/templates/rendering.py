@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cascadec_codegen.plan.bands import PlaneRecord
 from cascadec_codegen.plan.front import NO_EXIT, FrontContrast
+from cascadec_codegen.plan.networks import plan_networks
 from cascadec_codegen.plan.unrolling import default_unroll
 from cascadec_codegen.plan.whole import CACHE_AFTER, SLICE, Plan, SweepRecord, make_plan
 from cascadec_codegen.targets.table import ALL_INSTRUCTION_SETS, Target
@@ -14,8 +15,9 @@ from cascadec_codegen.templates.sources import check_prefix
 from cascadec_core.errors import CascadecError
 from cascadec_core.limits import MAX_SIDE
 from cascadec_core.model import geometry
-from cascadec_core.model.file import to_bytes
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel, to_bytes
+from cascadec_core.networks import model as networks
+from cascadec_core.networks.model import NetworkModel
 
 DEFAULT_FRAME = (320, 240)
 DEFAULT_PREFIX = "detector"
@@ -28,6 +30,12 @@ _PARTS = {
     "_rows.h": ("rows/rows.h", "the kernels that work on rows of pixels"),
     "_runtime.h": ("core/runtime.h", "the code that all models share"),
 }
+_NETWORK_PARTS = {
+    ".c": ("networks/main.c.j2", "the only file to compile"),
+    "_tables.h": ("networks/tables.h.j2", "the model's constants and weights"),
+    "_rows.h": _PARTS["_rows.h"],
+    "_runtime.h": ("networks/runtime.h", "the code that all models of networks share"),
+}
 
 
 class Origin(NamedTuple):
@@ -38,7 +46,7 @@ class Origin(NamedTuple):
 
 
 def render(
-    model: Model,
+    model: AnyModel,
     frame: tuple[int, int] = DEFAULT_FRAME,
     prefix: str = DEFAULT_PREFIX,
     target: Target | None = None,
@@ -53,21 +61,25 @@ def render(
     check_prefix(prefix)
     if not all(1 <= side <= MAX_SIDE for side in frame):
         raise CascadecError(f"a frame's sides are 1 to {MAX_SIDE}, not {frame[0]}x{frame[1]}")
-    trees = default_unroll(model, target) if unroll is None else unroll
-    context = _context(make_plan(model, trees), frame)
+    if isinstance(model, NetworkModel):
+        parts, context = _NETWORK_PARTS, _network_context(model)
+    else:
+        trees = default_unroll(model, target) if unroll is None else unroll
+        parts, context = _PARTS, _context(make_plan(model, trees))
+    context |= {"model": model, "frame": frame, "model_id": _digest(to_bytes(model))}
     context |= {"origin": origin, "target": target, "version": version("cascadec")}
     jinja = environment(prefix, target.instruction_sets if target else ALL_INSTRUCTION_SETS)
 
     def fill(template: str, **more: object) -> str:
         return jinja.get_template(template).render(context, **more)
 
-    bodies = {ending: fill(template) for ending, (template, _) in _PARTS.items()}
+    bodies = {ending: fill(template) for ending, (template, _) in parts.items()}
     # Each file checks the header's digest of them all, so that no mix of two exports compiles.
     export_id = _digest("".join([fill("header.h.j2", export_id=""), *bodies.values()]).encode())
     files = {f"{prefix}.h": fill("header.h.j2", export_id=export_id)}
-    for ending, (_, title) in _PARTS.items():
-        parts = {"ending": ending, "title": title, "body": bodies[ending].strip()}
-        files[prefix + ending] = fill("part.j2", export_id=export_id, **parts)
+    for ending, (_, title) in parts.items():
+        part = {"ending": ending, "title": title, "body": bodies[ending].strip()}
+        files[prefix + ending] = fill("part.j2", export_id=export_id, **part)
     return files
 
 
@@ -75,19 +87,33 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _context(plan: Plan, frame: tuple[int, int]) -> dict[str, Any]:
+def _network_context(model: NetworkModel) -> dict[str, Any]:
+    return {
+        "of_networks": True,
+        "sizes": "networks/sizes.h.j2",
+        "plan": plan_networks(model),
+        "levels": model.level_count(MAX_SIDE, MAX_SIDE),
+        "box_outputs": networks.BOX_OUTPUTS,
+        "top_blocks": networks.TOP_BLOCKS,
+        "least_hits": networks.LEAST_PROPOSALS,
+        "most_hits": networks.MAX_PROPOSALS,
+    }
+
+
+def _context(plan: Plan) -> dict[str, Any]:
     model, layout, window, tables = plan.model, plan.layout, plan.model.window, plan.tables
     parts = [part for front in plan.fronts.values() for part in front.parts]
     shapes = {part.record[1] for part in parts}
     branches = range(len(model.branches))
+    max_up = max(plane.up for plane in layout.planes)
     return {
+        "of_networks": False,
+        "sizes": "sizes.h.j2",
         "plan": plan,
-        "model": model,
         "layout": layout,
-        "frame": frame,
+        "levels": layout.octaves + max_up,
         "forms": plan.forms,
-        "model_id": _digest(to_bytes(model)),
-        "max_up": max(plane.up for plane in layout.planes),
+        "max_up": max_up,
         "inset": geometry.inset(window, 0),
         "box_sides": [geometry.box_sides(window, size) for size in range(len(window.sizes))],
         "branches": [(branch.bias, branch.label, branch.view) for branch in model.branches],

@@ -12,14 +12,15 @@ _TAKEN = re.compile(
 )
 
 
-def api_source() -> str:
+def api_source(of_networks: bool = False) -> str:
     """The public declarations, but for the box's struct. It has no directive, so cffi reads it."""
-    return (RUNTIME / "core" / "api.h").read_text(encoding="utf-8")
+    folders = ("core", "networks") if of_networks else ("core",)
+    return "".join((RUNTIME / name / "api.h").read_text(encoding="utf-8") for name in folders)
 
 
-def api_calls() -> list[str]:
+def api_calls(of_networks: bool = False) -> list[str]:
     """The public functions' names, without a prefix."""
-    return re.findall(r"\bcc_(\w+)\(", api_source())
+    return re.findall(r"\bcc_(\w+)\(", api_source(of_networks))
 
 
 def check_prefix(prefix: str) -> None:

@@ -23,7 +23,7 @@ from cascadec_codegen.verification.probe import (
     run_jobs,
 )
 from cascadec_core.errors import CascadecError
-from cascadec_core.model.parts import Model
+from cascadec_core.model.file import AnyModel
 from cascadec_core.reference.search import Search
 
 _TIMINGS = 5  # of each frame, of which the least is kept
@@ -32,7 +32,10 @@ _PROFILED_FRAMES = 4  # the emulator's log is large
 
 @dataclass(frozen=True)
 class Bench:
-    """From the grey frame to boxes and pose. What a target cannot measure is None."""
+    """From the frame, which is RGB888 for a model of colour and else grey, to boxes and pose.
+
+    What a target cannot measure is None.
+    """
 
     target: str
     frames: int
@@ -47,7 +50,7 @@ class Bench:
 
 
 def bench(
-    model: Model,
+    model: AnyModel,
     images: Iterable[Source],
     target: str | Target = "host",
     search: Search = Search(),
@@ -60,7 +63,10 @@ def bench(
     counted = machine.counts_instructions
     if not counted and (profile or unroll is not None or machine.emulator):
         raise CascadecError(f"target {machine.name} cannot count instructions; try cortex-m4")
-    jobs = (replace(load(index, source), search=search) for index, source in enumerate(images))
+    jobs = (
+        replace(load(index, source, model.colour), search=search)
+        for index, source in enumerate(images)
+    )
     costs: list[float] = []
     sizes: set[tuple[int, ...]] = set()
     functions = None
@@ -74,7 +80,9 @@ def bench(
             if not counted:
                 costs += [_milliseconds(engine, job) for job in batch]
                 continue
-            for job, answer in zip(batch, run_jobs(machine, firmware, batch), strict=True):
+            for job, answer in zip(
+                batch, run_jobs(machine, firmware, batch, len(model.landmarks)), strict=True
+            ):
                 if not answer.instructions:
                     raise CascadecError(f"{job.name} is too large for the board for {machine.name}")
                 costs.append(answer.instructions)

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from cascadec_codegen.verification.probe import Job, Mode
 from cascadec_core.model import geometry
+from cascadec_core.model.file import AnyModel
 from cascadec_core.model.parts import Model
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import EVERYTHING, Search
 
 ALL_BOXES = Search(threshold=EVERYTHING)
+_LARGEST_WINDOW = 256
 
 
 def blotches(random: np.random.Generator, height: int, width: int) -> NDArray[np.uint8]:
@@ -23,9 +25,10 @@ def blotches(random: np.random.Generator, height: int, width: int) -> NDArray[np
     return np.clip(128 + total, 0, 255).astype(np.uint8)
 
 
-def some_boxes(model: Model, height: int, width: int) -> NDArray[np.int64] | None:
+def some_boxes(model: AnyModel, height: int, width: int) -> NDArray[np.int64] | None:
     """Boxes of every size, in and round an image, if the model can give their pose."""
-    if model.pose is None or not geometry.octave_count(model.window, width, height):
+    no_room = isinstance(model, Model) and not geometry.octave_count(model.window, width, height)
+    if no_room or not model.axes:
         return None
     random = np.random.default_rng([height, width])
     sides = (max(width, height) * 2 ** random.uniform(-4, 0.3, (12, 1))).astype(
@@ -35,10 +38,15 @@ def some_boxes(model: Model, height: int, width: int) -> NDArray[np.int64] | Non
     return np.hstack([centres - sides // 2, sides])
 
 
-def hard_jobs(model: Model, small: bool = False) -> Iterator[Job]:
+def hard_jobs(model: AnyModel, small: bool = False) -> Iterator[Job]:
     """`small` keeps to what a board with very little RAM can hold."""
     random = np.random.default_rng(0)
-    least_x, least_y = (2 * inset + 1 for inset in geometry.inset(model.window, 0))
+    if isinstance(model, Model):
+        least_x, least_y = (2 * inset + 1 for inset in geometry.inset(model.window, 0))
+        side = max(geometry.box_sides(model.window, 0)) >> 4
+    else:
+        side = min(model.root.side << model.root.first_octave, _LARGEST_WINDOW)
+        least_x = least_y = 9 if small else side // 2 + 1
     width, height = (least_x + 13, least_y + 22) if small else (4 * least_x + 27, 4 * least_y + 38)
     y, x = np.indices((height, width))
     greys = {
@@ -63,6 +71,10 @@ def hard_jobs(model: Model, small: bool = False) -> Iterator[Job]:
         yield Job(
             f"{format.name} blotches", np.dstack(channels), format, ALL_BOXES, skew=format % 4
         )
-    grey, side = blotches(random, height, width), max(geometry.box_sides(model.window, 0)) >> 4
+    grey = blotches(random, height, width)
     yield Job("a region", grey, search=Search(EVERYTHING, (3, 5, width - 8, height - 7)))
+    if model.colour:  # the region starts between two pixels that share their chroma
+        yuyv = np.dstack([blotches(random, height, width | 1) for _ in range(2)])
+        search = Search(EVERYTHING, (3, 1, (width | 1) - 3, height - 2))
+        yield Job("a YUYV region", yuyv, Format.YUYV, search)
     yield Job("limited sizes", grey, search=Search(None, None, 3 * side // 2, 3 * side))

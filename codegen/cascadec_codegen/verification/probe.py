@@ -21,15 +21,14 @@ from cascadec_codegen.targets import Target, build_firmware, run_firmware
 from cascadec_codegen.templates.environment import environment
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import write_atomically
-from cascadec_core.images import as_grey, read_grey
-from cascadec_core.reference.boxes import RECORD, angles_of, detections_of
-from cascadec_core.reference.formats import Format
+from cascadec_core.images import as_grey, as_pixels, read_pixels
+from cascadec_core.reference.boxes import angles_of, detections_of, record_type
+from cascadec_core.reference.formats import Format, format_of
 from cascadec_core.reference.search import Search
 
 _ROW, _EXIT, _DIGEST, _RESULT = range(1, 5)
 _NO_MEMORY = -100
 _RESULT_WORDS = 6  # before a result's boxes
-_BOX = RECORD.newbyteorder("<")
 _BATCH_PIXELS = 4 << 20  # for one start of the emulator
 
 Words = NDArray[np.int32]
@@ -97,12 +96,13 @@ def build_probe(
     return build_firmware(target, sources, [folder], {}, out, flags)
 
 
-def load(index: int, source: Source) -> Job:
+def load(index: int, source: Source, colour: bool = False) -> Job:
     if isinstance(source, Job):
         return source
-    if isinstance(source, Path | str):
-        return Job(str(source), read_grey(source))
-    return Job(f"image {index}", as_grey(source))
+    is_file = isinstance(source, Path | str)
+    pixels = read_pixels(source) if isinstance(source, Path | str) else as_pixels(source)
+    pixels = pixels if colour else as_grey(pixels)
+    return Job(str(source) if is_file else f"image {index}", pixels, format_of(pixels))
 
 
 def batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
@@ -117,22 +117,28 @@ def batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
         yield batch
 
 
-def encode(jobs: Sequence[Job]) -> bytes:
+def encode(jobs: Sequence[Job], landmarks: int = 0) -> bytes:
     parts = []
     for job in jobs:
-        image, boxes = with_packed_rows(job.image, job.format), box_records(job.boxes)
+        image, boxes = (
+            with_packed_rows(job.image, job.format),
+            box_records(job.boxes, landmarks).astype(_box_type(landmarks)),
+        )
         height, width = image.shape[:2]
         rows = np.pad(image.reshape(height, -1), ((0, 0), (0, job.spare)), constant_values=0xA5)
         frame = (width, height, rows.shape[1], job.format)
         options = option_fields(job.search, 0, False, len(boxes))
         header = [job.mode, job.skew, *frame, *options]
-        parts += [np.array(header, "<i4").tobytes(), boxes.astype(_BOX).tobytes(), rows.tobytes()]
+        parts += [np.array(header, "<i4").tobytes(), boxes.tobytes(), rows.tobytes()]
     return b"".join(parts)
 
 
-def run_jobs(target: Target, firmware: Path, jobs: Sequence[Job]) -> list[Answer]:
+def run_jobs(
+    target: Target, firmware: Path, jobs: Sequence[Job], landmarks: int = 0
+) -> list[Answer]:
+    """`landmarks` is how many the firmware's model has."""
     pixels = sum(job.image.shape[0] * job.image.shape[1] for job in jobs)
-    output = run_firmware(target, firmware, encode(jobs), timeout=300 + pixels / 10_000)
+    output = run_firmware(target, firmware, encode(jobs, landmarks), timeout=300 + pixels / 10_000)
     words = np.frombuffer(output, "<i4")
     answers: list[Answer] = []
     trace, at = Trace(), 0
@@ -148,15 +154,19 @@ def run_jobs(target: Target, firmware: Path, jobs: Sequence[Job]) -> list[Answer
             for band in body[1:].reshape(-1, 8).tolist():
                 trace.bands[tuple(band[:3])] = BandDigest(*band[3:])
         else:
-            answers.append(_answer(target, jobs[len(answers)], body, trace))
+            answers.append(_answer(target, jobs[len(answers)], body, trace, landmarks))
             trace = Trace()
     return answers
 
 
-def _answer(target: Target, job: Job, body: Words, trace: Trace) -> Answer:
+def _box_type(landmarks: int) -> np.dtype[np.void]:
+    return record_type(landmarks).newbyteorder("<")
+
+
+def _answer(target: Target, job: Job, body: Words, trace: Trace, landmarks: int) -> Answer:
     if body[0] == _NO_MEMORY:
         raise CascadecError(f"{job.name} is too large for the RAM of the board for {target.name}")
-    boxes = body[_RESULT_WORDS:].view(_BOX)
+    boxes = body[_RESULT_WORDS:].view(_box_type(landmarks))
     try:
         supplied = len(boxes) - checked(int(body[0]))
     except CascadecError as error:

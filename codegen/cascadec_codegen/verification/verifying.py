@@ -15,8 +15,11 @@ from cascadec_codegen.targets.host import tuned_target
 from cascadec_codegen.targets.scratch import scratch
 from cascadec_codegen.templates.rendering import DEFAULT_PREFIX, render
 from cascadec_codegen.verification.cases import ALL_BOXES, hard_jobs, some_boxes
-from cascadec_codegen.verification.comparing import Expected
+from cascadec_codegen.verification.expected import Expected
+from cascadec_codegen.verification.expected_of_networks import ExpectedOfNetworks
+from cascadec_codegen.verification.expected_of_trees import ExpectedOfTrees
 from cascadec_codegen.verification.probe import (
+    Answer,
     Job,
     Mode,
     Refusal,
@@ -28,8 +31,10 @@ from cascadec_codegen.verification.probe import (
     run_jobs,
 )
 from cascadec_core.errors import CascadecError
+from cascadec_core.model.file import AnyModel
 from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import depth_of, truncate
+from cascadec_core.reference.choosing import AnyReference, reference_for
 from cascadec_core.reference.detector import Reference
 from cascadec_core.threads import in_order
 
@@ -53,7 +58,7 @@ class Verified:
 
 
 def verify(
-    model: Model,
+    model: AnyModel,
     images: Iterable[Source] = (),
     target: str | Target = "host",
     *,
@@ -78,7 +83,8 @@ def verify(
         files = render(model, prefix=name, target=machine)
     else:
         manifest = find_manifest(folder, prefix)
-        model = truncate(model, depth_of(model) - manifest.dropped_nodes)
+        if isinstance(model, Model):
+            model = truncate(model, depth_of(model) - manifest.dropped_nodes)
         name, files = manifest.prefix, {}
         _check_default_threshold(model, folder / f"{name}.h")
     jobs = chain(
@@ -96,15 +102,15 @@ def verify(
         elif target in ("host", "portable") and folder is None and not flags:
             ship = _through(Engine.from_model(model, machine.name))
         else:
-            ship = _on(machine, build("shipping"))
-        checker = _Checker(Reference(model), machine, tracing.result(), ship, pool)
+            ship = _on(machine, build("shipping"), len(model.landmarks))
+        checker = _Checker(reference_for(model), machine, tracing.result(), ship, pool)
         counts = [each for batch in batches(jobs) for each in checker.check(batch)]
     return Verified(machine.name, len(counts), *map(sum, zip(*counts, strict=True)))
 
 
 @dataclass(frozen=True)
 class _Checker:
-    reference: Reference
+    reference: AnyReference
     target: Target
     traced: Path  # the firmware with the trace hooks
     ship: Callable[[list[Job]], list[Result]]
@@ -112,11 +118,11 @@ class _Checker:
 
     def check(self, batch: list[Job]) -> Iterator[tuple[int, int, int, int]]:
         """For each job, the counts of `Verified` from the pixels on."""
-        answers = self.pool.submit(run_jobs, self.target, self.traced, batch)
+        answers = self.pool.submit(self._run_traced, batch)
         shipped = self.pool.submit(self.ship, batch)
 
         def one(index: int) -> tuple[int, int, int, int]:
-            job, expected = batch[index], Expected(self.reference, batch[index])
+            job, expected = batch[index], self._expected(batch[index])
             try:
                 result, _, _, trace = answers.result()[index]
             except Refusal as refusal:
@@ -129,37 +135,45 @@ class _Checker:
             if difference:
                 raise Mismatch(f"{job.name}, on {self.target.name}: {difference}")
             pixels = sum(p.columns * (p.bottom + 1 - p.top) for p in trace.bands.values())
-            return pixels, expected.scan.exit_count, len(result.detections), len(result.poses)
+            return pixels, expected.exit_count, len(result.detections), len(result.poses)
 
         return in_order(one, range(len(batch)), None)
+
+    def _run_traced(self, jobs: list[Job]) -> list[Answer]:
+        return run_jobs(self.target, self.traced, jobs, len(self.reference.model.landmarks))
+
+    def _expected(self, job: Job) -> Expected:
+        if isinstance(self.reference, Reference):
+            return ExpectedOfTrees(self.reference, job)
+        return ExpectedOfNetworks(self.reference, job)
 
     def _in_trace(self, expected: Expected, trace: Trace) -> str | None:
         if expected.digests_agree(trace):
             return None
-        (listed,) = run_jobs(self.target, self.traced, [replace(expected.job, mode=Mode.LIST)])
+        (listed,) = self._run_traced([replace(expected.job, mode=Mode.LIST)])
         return expected.first_in_trace(listed.trace) or "a digest differs"
 
 
-def _check_default_threshold(model: Model, header: Path) -> None:
+def _check_default_threshold(model: AnyModel, header: Path) -> None:
     """Images are compared with every box kept, so they would not show this one."""
     definition = rb"^#define \w+_DEFAULT_THRESHOLD \(%d\)" % model.threshold
     if not re.search(definition, header.read_bytes(), re.MULTILINE):
         raise Mismatch(f"the default threshold in {header} is not the model's {model.threshold}")
 
 
-def _job(model: Model, index: int, source: Source) -> Job:
-    job = load(index, source)
+def _job(model: AnyModel, index: int, source: Source) -> Job:
+    job = load(index, source, model.colour)
     if job is source:
         return job
-    return replace(job, search=ALL_BOXES, boxes=some_boxes(model, *job.image.shape))
+    return replace(job, search=ALL_BOXES, boxes=some_boxes(model, *job.image.shape[:2]))
 
 
 def _through(engine: Engine) -> Callable[[list[Job]], list[Result]]:
     return lambda jobs: [engine.scan(j.image, j.search, j.format, boxes=j.boxes) for j in jobs]
 
 
-def _on(target: Target, firmware: Path) -> Callable[[list[Job]], list[Result]]:
-    return lambda jobs: [answer.result for answer in run_jobs(target, firmware, jobs)]
+def _on(target: Target, firmware: Path, landmarks: int) -> Callable[[list[Job]], list[Result]]:
+    return lambda jobs: [answer.result for answer in run_jobs(target, firmware, jobs, landmarks)]
 
 
 def _in_shipping(expected: Expected, result: Result, traced: Result) -> str | None:

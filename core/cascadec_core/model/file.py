@@ -8,17 +8,22 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.files import read_small, write_atomically
 from cascadec_core.model.parts import Model
 from cascadec_core.model.validation import validate
+from cascadec_core.networks.model import NetworkModel, validate_networks
+
+AnyModel = Model | NetworkModel
 
 MAGIC = b"cascadec model "
 VERSION = 2
 MAX_BYTES = 16 << 20
+_NETWORKS = b" networks"  # after the version, in a model that is not of trees
 
 
-def to_bytes(model: Model) -> bytes:
-    return MAGIC + b"%d\n" % VERSION + msgspec.msgpack.encode(model)
+def to_bytes(model: AnyModel) -> bytes:
+    kind = _NETWORKS if isinstance(model, NetworkModel) else b""
+    return MAGIC + b"%d%b\n" % (VERSION, kind) + msgspec.msgpack.encode(model)
 
 
-def from_bytes(data: bytes, name: str = "the model") -> Model:
+def from_bytes(data: bytes, name: str = "the model") -> AnyModel:
     """The model in `data`, which need not be trusted."""
     header, _, body = data.partition(b"\n")
     if not header.startswith(MAGIC):
@@ -26,15 +31,16 @@ def from_bytes(data: bytes, name: str = "the model") -> Model:
     if len(data) > MAX_BYTES:
         raise CascadecError(f"{name} is larger than {MAX_BYTES >> 20} MiB, the limit for a model")
     # Version 1 lacks only `learned_from`.
-    if header not in (MAGIC + b"%d" % known for known in range(1, VERSION + 1)):
+    networks = header == MAGIC + b"%d" % VERSION + _NETWORKS
+    if not networks and header not in (MAGIC + b"%d" % known for known in range(1, VERSION + 1)):
         version = header[len(MAGIC) :][:10].decode(errors="replace")
         raise CascadecError(
             f"{name} has format {version!r}, and this cascadec reads up to {VERSION}; "
             "upgrade cascadec"
         )
     try:
-        model = msgspec.msgpack.decode(body, type=Model)
-        validate(model)
+        model: AnyModel = msgspec.msgpack.decode(body, type=NetworkModel if networks else Model)
+        validate_any(model)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, CascadecError) as error:
         raise CascadecError(f"{name} is damaged: {error}") from error
     return model
@@ -44,11 +50,28 @@ def read_bytes(path: Path) -> bytes:
     return read_small(path, MAX_BYTES, "a model")
 
 
-def load_model(path: Path) -> Model:
+def validate_any(model: AnyModel) -> None:
+    if isinstance(model, NetworkModel):
+        validate_networks(model)
+    else:
+        validate(model)
+
+
+def of_trees(model: AnyModel, work: str) -> Model:
+    """The model, for `work` that only trees allow."""
+    if isinstance(model, NetworkModel):
+        raise CascadecError(
+            f"{work} needs a model of trees, and this one is of networks; "
+            "train it with --kind trees"
+        )
+    return model
+
+
+def load_model(path: Path) -> AnyModel:
     return from_bytes(read_bytes(path), str(path))
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: AnyModel, path: Path) -> None:
     data = to_bytes(model)
     from_bytes(data)  # never write what could not be opened again
     write_atomically(path, data)

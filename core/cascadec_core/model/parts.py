@@ -73,6 +73,8 @@ class Pose(Part, frozen=True):
 
 
 class Model(Part, frozen=True):
+    """A cascade of trees."""
+
     pyramid: Pyramid
     window: Window
     sweeps: tuple[Sweep, ...] = ()
@@ -85,6 +87,24 @@ class Model(Part, frozen=True):
     pose: Pose | None = None
     notes: tuple[str, ...] = ()  # what training has to say: data, and why it stopped
     learned_from: bytes = b""  # the fingerprints of the photos, end to end
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """The angles that it estimates."""
+        return self.pose.axes if self.pose else ()
+
+    @property
+    def landmarks(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def colour(self) -> bool:
+        return False
+
+    @property
+    def finds_objects(self) -> bool:
+        """If not, it only estimates pose."""
+        return bool(self.branches)
 
     @property
     def leaves(self) -> tuple[int, ...]:

@@ -26,7 +26,7 @@ MAX_NESTING = 32
 MAX_STEPS = 100_000
 MAX_OTHER_STEPS = 4096  # each is code of its own in the C, where a node is data
 MAX_NOTES = 4096
-MAX_ENTRANCES = 1024  # roots times the sizes that are swept; each is a function in the C
+MAX_ENTRY_POINTS = 1024  # roots times the sizes that are swept; each is a function in the C
 MAX_POSE_CELLS = 512
 MAX_PLACED_CELLS = 1 << 21  # cells times sizes times rolls
 MAX_REACH = 256  # pixels from a window's centre, in its octave
@@ -49,12 +49,25 @@ def validate(model: Model) -> None:
     within("the grouping's support", model.grouping.support, 0, 256)
     within("the grouping's voters", model.grouping.voters, 1, 64)
     within("the grouping's least members", model.grouping.least_members, 1, 4096)
-    within("the default threshold", model.threshold, -MAX_THRESHOLD, MAX_THRESHOLD)
-    for names in (model.labels, model.views):
-        within("the number of labels or views", len(names), 1, MAX_BRANCHES)
-        within("the length of a label or view", max(map(len, names)), 0, 256)
+    check_description(model.threshold, model.labels, model.notes, model.learned_from)
+    _check_names(model.views)
     if model.pose:
         _check_pose(model.pose, checker)
+
+
+def check_description(
+    threshold: int, labels: Sequence[str], notes: Sequence[str], learned_from: bytes
+) -> None:
+    """The parts that every kind of model has."""
+    within("the default threshold", threshold, -MAX_THRESHOLD, MAX_THRESHOLD)
+    _check_names(labels)
+    within("the number of notes", len(notes), 0, MAX_NOTES)
+    require(len(learned_from) % fingerprints.BYTES == 0, "a fingerprint is cut short")
+
+
+def _check_names(names: Sequence[str]) -> None:
+    within("the number of labels or views", len(names), 1, MAX_BRANCHES)
+    within("the length of a label or view", max(map(len, names)), 0, 256)
 
 
 def _rising(what: str, values: Sequence[int], least: int, most: int) -> None:
@@ -69,10 +82,8 @@ def _check_counts(model: Model) -> None:
     within("the number of chains", len(model.chains), 0, MAX_BRANCHES)
     within("the number of branches", len(model.branches), 0, MAX_BRANCHES)
     within("the number of sweeps", len(model.sweeps), 0, 64)
-    within("the number of notes", len(model.notes), 0, MAX_NOTES)
-    require(len(model.learned_from) % fingerprints.BYTES == 0, "a fingerprint is cut short")
     roots = sum(branch.parent < 0 for branch in model.branches)
-    within("roots times sizes", roots * len({s.size for s in model.sweeps}), 0, MAX_ENTRANCES)
+    within("roots times sizes", roots * len({s.size for s in model.sweeps}), 0, MAX_ENTRY_POINTS)
     within("the number of steps", len(model.steps), 0, MAX_STEPS)
     others = sum(not isinstance(step, Node) for step in model.steps)
     within("the number of steps that are not nodes", others, 0, MAX_OTHER_STEPS)

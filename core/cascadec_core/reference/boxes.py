@@ -36,6 +36,11 @@ class Detection(NamedTuple):
     ] = 0
     pitch: Annotated[int, Field("angle", "pitch")] = 0
     roll: Annotated[int, Field("angle", "roll")] = 0
+    landmarks: tuple[int, ...] = ()  # x and y of each; the C has it only if the model has some
+
+    @property
+    def words(self) -> tuple[int, ...]:
+        return *self[:-1], *self.landmarks
 
     @property
     def rectangle(self) -> tuple[int, int, int, int]:
@@ -55,27 +60,34 @@ class Box(NamedTuple):
     yaw: float | None = None
     pitch: float | None = None
     roll: float | None = None
+    landmarks: tuple[tuple[str, int, int], ...] = ()  # name, x and y
 
 
 FIELDS: dict[str, Field] = {
     name: hint.__metadata__[0]
     for name, hint in get_type_hints(Detection, include_extras=True).items()
+    if name != "landmarks"
 }
-RECORD = np.dtype([(name, np.int32) for name in FIELDS])
-"""An array of these is an array of the C's boxes."""
+
+
+def record_type(landmarks: int) -> np.dtype[np.void]:
+    """An array of these is an array of the C's boxes."""
+    points = [f"landmark {index}" for index in range(2 * landmarks)]
+    return np.dtype([(name, np.int32) for name in (*FIELDS, *points)])
 
 
 def fields_in(unit: Unit) -> list[str]:
     return [name for name, field in FIELDS.items() if field.unit == unit]
 
 
-Records = NDArray[np.void]  # of RECORD
+Records = NDArray[np.void]  # of a `record_type`
 RECTANGLE = ["x", "y", "width", "height"]
 ANGLES = fields_in("angle")
 
 
 def detections_of(records: Records) -> list[Detection]:
-    return list(map(Detection._make, records.tolist()))
+    count = len(FIELDS)
+    return [Detection._make((*words[:count], words[count:])) for words in records.tolist()]
 
 
 def angles_of(records: Records) -> NDArray[np.int64]:
@@ -95,6 +107,7 @@ class Vocabulary(NamedTuple):
     labels: tuple[str, ...]
     views: tuple[str, ...]
     angles: tuple[str, ...]  # those that it estimates
+    landmarks: tuple[str, ...] = ()
 
     def columns(self) -> list[str]:
         """The fields of `Box` that are worth a column."""
@@ -102,9 +115,9 @@ class Vocabulary(NamedTuple):
         blank |= {name: name not in self.angles for name in fields_in("angle")}
         return [f.public for name, f in FIELDS.items() if f.public and not blank.get(name)]
 
-    def converter(self) -> Callable[[Iterable[Sequence[int]]], list[Box]]:
+    def converter(self) -> Callable[[Iterable[Detection]], list[Box]]:
         """What turns detections into boxes."""
-        readers: dict[Unit, Callable[[int], Any]] = {
+        readers: dict[Unit, Callable[[Any], Any]] = {
             "pixels": int,
             "number": int,
             "label": self.labels.__getitem__,
@@ -117,7 +130,12 @@ class Vocabulary(NamedTuple):
             if field.public and (field.unit != "angle" or name in self.angles)
         }
         return lambda detections: [
-            Box(**{name: read(each[index]) for name, (index, read) in public.items()})
+            Box(
+                **{name: read(each[index]) for name, (index, read) in public.items()},
+                landmarks=tuple(
+                    zip(self.landmarks, each.landmarks[::2], each.landmarks[1::2], strict=True)
+                ),
+            )
             for each in detections
         ]
 

@@ -35,7 +35,7 @@ class Reference:
         left, top, width, height = search.region or (0, 0, *image.shape[::-1])
         planes = build_planes(self.program, image[top : top + height, left : left + width])
         capacity = hit_buffer_for(self.model).capacity(width, height)
-        kept = pool(self.model, self._accepted(planes, width, height, search), capacity)
+        kept = pool(self.model, self.accepted(planes, width, height, search), capacity)
         if not len(kept.hits):
             return SearchResult([], False)
         angles = self.angles(planes, kept.hits)
@@ -55,7 +55,7 @@ class Reference:
         self, planes: Planes, width: int, height: int, search: Search, room: int | None = None
     ) -> States:
         """Every window that a leaf accepts, or the best `room` of them, the best first."""
-        batches = self._accepted(planes, width, height, search)
+        batches = self.accepted(planes, width, height, search)
         return best_hits(self.model, joined_states(batches), room)
 
     def pose(self, image: Grey, boxes: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -71,9 +71,7 @@ class Reference:
             return np.zeros((len(windows), 3), np.int64)
         return pose.estimate(self.pose_program, planes, windows)
 
-    def _accepted(
-        self, planes: Planes, width: int, height: int, search: Search
-    ) -> Iterator[States]:
+    def accepted(self, planes: Planes, width: int, height: int, search: Search) -> Iterator[States]:
         for windows in anchors(self.model, width, height, search.min_size, search.max_size):
             hits = survivors(self.program, planes, windows, self.model.leaves)
             if len(hits):

@@ -69,7 +69,7 @@ def group(
         leaf = hits["branch"][leader]
         branch = model.branches[leaf]
         numbers = [*box, score, count, leaf, branch.label, branch.view, *pose]
-        found.append(Detection(*map(int, numbers)))
+        found.append(Detection._make([*map(int, numbers), ()]))
     return sorted(found, key=lambda detection: -detection.score)
 
 

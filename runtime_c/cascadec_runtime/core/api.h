@@ -1,4 +1,4 @@
-/* Pixel formats. YUYV and UYVY are read for their Y alone. */
+/* Pixel formats. Unless CC_COLOUR is 1, only their grey is used. */
 enum {
     CC_GREY,
     CC_YUYV,
@@ -56,7 +56,7 @@ typedef struct cc_options {
 
 typedef struct cc_report {
     uint32_t flags;
-    uint32_t work; /* windows started, plus trees walked after the first nodes */
+    uint32_t work; /* windows started and later trees walked; for networks, multiply-adds / 64 */
 } cc_report;
 
 /* A scan in progress, which lives in the caller's workspace. */

@@ -32,11 +32,6 @@ CC_INLINE int32_t cc_round_shift(int32_t value, int32_t bits)
     return cc_floor_shift(value + (INT32_C(1) << bits >> 1), bits);
 }
 
-CC_INLINE cc_total cc_floor_divide(cc_total value, int32_t positive)
-{
-    return value < 0 ? ~(~value / positive) : value / positive;
-}
-
 /* The two's complement reading of a sum that has wrapped. */
 CC_INLINE int32_t cc_signed(uint32_t value)
 {

@@ -1,4 +1,4 @@
-/* The public calls. */
+/* The public calls. What they leave to the kind of model is in its schedule.h. */
 
 #define CC_SCANNING UINT32_C(0x5CA77E57) /* cc_scan.phase, from cc_begin to cc_finish */
 #define CC_MAX_SIZE (INT32_C(1) << 25) /* larger than any box */
@@ -62,6 +62,18 @@ CC_HELPER int32_t cc_check(const cc_image *frame, const cc_options *options)
     return cc_check_supplied(options->supplied, options->supplied_count);
 }
 
+CC_ONCE size_t cc_workspace_bytes(int32_t width, int32_t height)
+{
+    if (width < 1 || width > CC_MAX_SIDE || height < 1 || height > CC_MAX_SIDE) {
+        return 0;
+    }
+    size_t bytes = CC_FIXED_BYTES(width, height);
+    for (int32_t level = 0; level < CC_LEVELS; level++) {
+        bytes += CC_LEVEL_BYTES(width, height, level);
+    }
+    return bytes;
+}
+
 CC_ONCE int32_t cc_begin(
     cc_scan **handle, const cc_image *frame, const cc_options *options, void *workspace,
     size_t bytes)
@@ -82,7 +94,7 @@ CC_ONCE int32_t cc_begin(
     if (bytes < cc_workspace_bytes(width, height)) {
         return CC_ERROR_WORKSPACE;
     }
-    if (options->supplied_count != 0 && !CC_HAS_OCTAVE(width, height, 0)) {
+    if (options->supplied_count != 0 && !CC_CAN_POSE(width, height)) {
         return CC_ERROR_SIZE;
     }
     cc_scan *const scan =
@@ -101,16 +113,8 @@ CC_ONCE int32_t cc_begin(
     scan->max_size = cc_min(options->max_size, CC_MAX_SIZE);
     scan->supplied = options->supplied;
     scan->supplied_count = options->supplied_count;
-    scan->pushed = scan->ticks = scan->first = scan->reached = scan->octave = 0;
-    cc_lay_out(scan);
-#if CC_SWEEPS
-    if (!options->pose_only) {
-        cc_schedule_sweeps(scan);
-    }
-#endif
-#if CC_ANGLES
-    cc_schedule_supplied(scan);
-#endif
+    scan->pushed = 0;
+    cc_start_search(scan, frame, options);
     *handle = scan;
     return 0;
 }
@@ -120,22 +124,12 @@ CC_INLINE int cc_is_scanning(const cc_scan *scan)
     return scan != NULL && scan->phase == CC_SCANNING;
 }
 
-CC_INLINE int32_t cc_has_work(const cc_scan *scan)
-{
-    return cc_row_is_due(scan) ||
-           (scan->pushed >= scan->top + scan->height && scan->first < scan->octaves);
-}
-
 int32_t cc_drain(cc_scan *scan)
 {
     if (!cc_is_scanning(scan)) {
         return CC_ERROR_ORDER;
     }
-    if (cc_row_is_due(scan)) {
-        cc_visit(scan);
-    } else if (cc_has_work(scan)) {
-        cc_advance(scan, NULL);
-    }
+    cc_do_slice(scan);
     return cc_has_work(scan);
 }
 
@@ -150,7 +144,7 @@ int32_t cc_push_row(cc_scan *scan, const void *row)
     while (cc_row_is_due(scan)) {
         cc_visit(scan);
     }
-    if (cc_within(scan->pushed++ - scan->top, 0, scan->height - 1) && scan->first < scan->octaves) {
+    if (cc_within(scan->pushed++ - scan->top, 0, scan->height - 1) && cc_needs_rows(scan)) {
         cc_advance(scan, (const uint8_t *)row + scan->left * cc_pixel_bytes(scan->format));
     }
     return cc_has_work(scan);
@@ -174,7 +168,7 @@ CC_ONCE int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_rep
         /* until no work is left */
     }
     scan->phase = 0;
-    result = CC_SWEEPS ? cc_group_hits(scan, boxes, capacity) : 0;
+    result = cc_collect_boxes(scan, boxes, capacity);
     if (report != NULL) {
         report->flags = scan->flags;
         report->work = scan->work;

@@ -3,18 +3,6 @@
 /* A static assertion, which C99 has no word for. */
 typedef char cc_lines_have_room[CC_LINE_BEFORE + CC_LINE_AFTER <= CC_LINE_SPARE ? 1 : -1];
 
-CC_ONCE size_t cc_workspace_bytes(int32_t width, int32_t height)
-{
-    if (width < 1 || width > CC_MAX_SIDE || height < 1 || height > CC_MAX_SIDE) {
-        return 0;
-    }
-    size_t bytes = CC_FIXED_BYTES(width, height);
-    for (int32_t level = 0; level < CC_OCTAVES + CC_MAX_UP; level++) {
-        bytes += CC_LEVEL_BYTES(width, height, level);
-    }
-    return bytes;
-}
-
 /* Each of these takes memory from `spare`, and returns what is left. */
 CC_HELPER uint8_t *cc_lay_ring(cc_ring *ring, int32_t width, uint8_t *spare)
 {

@@ -1,9 +1,6 @@
 /* The runtime: pyramid, scan, grouping and pose. It is the same for every model. */
 
-#if CC_VERSION != 1
-#error "the header and the runtime come from different versions of cascadec: export again"
-#endif
-
+#include "version.h"
 #include "arithmetic.h"
 #include "window.h"
 #include "trace.h"

@@ -113,3 +113,45 @@ CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
         cc_seek(scan, scan->first, 0);
     }
 }
+
+#define CC_CAN_POSE(width, height) CC_HAS_OCTAVE(width, height, 0)
+
+CC_INLINE void cc_start_search(cc_scan *scan, const cc_image *frame, const cc_options *options)
+{
+    (void)frame;
+    (void)options;
+    scan->ticks = scan->first = scan->reached = scan->octave = 0;
+    cc_lay_out(scan);
+#if CC_SWEEPS
+    if (!options->pose_only) {
+        cc_schedule_sweeps(scan);
+    }
+#endif
+#if CC_ANGLES
+    cc_schedule_supplied(scan);
+#endif
+}
+
+CC_INLINE int cc_needs_rows(const cc_scan *scan)
+{
+    return scan->first < scan->octaves;
+}
+
+CC_INLINE int32_t cc_has_work(const cc_scan *scan)
+{
+    return cc_row_is_due(scan) || (scan->pushed >= scan->top + scan->height && cc_needs_rows(scan));
+}
+
+CC_INLINE void cc_do_slice(cc_scan *scan)
+{
+    if (cc_row_is_due(scan)) {
+        cc_visit(scan);
+    } else if (cc_has_work(scan)) {
+        cc_advance(scan, NULL);
+    }
+}
+
+CC_INLINE int32_t cc_collect_boxes(cc_scan *scan, cc_box *boxes, int32_t capacity)
+{
+    return CC_SWEEPS ? cc_group_hits(scan, boxes, capacity) : 0;
+}

@@ -48,7 +48,7 @@ typedef struct {
     uint32_t digest;
 } band_digest;
 
-static band_digest bands[(CC_OCTAVES + CC_MAX_UP) * CC_BANDS];
+static band_digest bands[CC_LEVELS * CC_BANDS];
 static int32_t band_count;
 static uint32_t exit_digest;
 

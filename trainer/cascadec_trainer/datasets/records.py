@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from cascadec_core.images import Grey, read_grey
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_core.images import Grey, read_grey, read_pixels
 
 Split = Literal["train", "val", "test"]
 Landmark = tuple[str, float, float]  # name, x, y
@@ -61,6 +64,10 @@ class Item:
     def load(self, admit: Callable[[int], None] | None = None) -> Grey:
         """`admit` is as for `read_grey`."""
         return read_grey(self.path, admit) if self.pixels is None else self.pixels.copy()
+
+    def load_pixels(self, admit: Callable[[int], None] | None = None) -> NDArray[np.uint8]:
+        """As `load`, but a colour image is RGB."""
+        return read_pixels(self.path, admit) if self.pixels is None else self.pixels.copy()
 
 
 @dataclass(frozen=True)

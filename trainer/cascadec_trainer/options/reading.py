@@ -18,12 +18,21 @@ T = TypeVar("T", bound=Struct)
 
 def read_options(kind: type[T], path: Path | None = None, **overrides: Any) -> T:
     """Options from a TOML file, if there is one, under the overrides that are not None."""
+    return options_from(kind, given_options(kind, path, **overrides), path)
+
+
+def given_options(kind: type[T], path: Path | None = None, **overrides: Any) -> dict[str, Any]:
+    """As `read_options`, but only the keys that were given."""
     table = {} if path is None else _read_toml(path)
     given = msgspec.to_builtins({k: value for k, value in overrides.items() if value is not None})
     _check_keys(kind, table, path)
     _check_keys(kind, given, None)
+    return _overlaid(table, given)
+
+
+def options_from(kind: type[T], given: Mapping[str, Any], path: Path | None) -> T:
     try:
-        return msgspec.convert(_overlaid(table, given), kind)
+        return msgspec.convert(given, kind)
     except msgspec.ValidationError as error:  # of several options together
         raise CascadecError(f"{path or 'the options'}: {error}") from error
 

@@ -11,6 +11,7 @@ from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.fields import Count, Options, Share, Span, Table, about, table_of
 from cascadec_trainer.options.grouping import GroupingOptions
 from cascadec_trainer.options.learners import Boosting, Stages
+from cascadec_trainer.options.networks import Networks
 from cascadec_trainer.options.scan import Scan
 
 DEFAULT_FRAME = (320, 240)
@@ -22,7 +23,7 @@ ABOUT_FRAME = about(
     values=f'`[width, height]` or text such as `"160x120"`, with sides from 1 to {MAX_SIDE:,}',
 )
 
-Size = Annotated[float, Meta(ge=12, le=16384)]
+Size = Annotated[float, Meta(ge=4, le=16384)]
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Weight = Annotated[float, Meta(gt=0, le=1000)]
 Cells = Annotated[int, Meta(ge=16, le=256)]  # so that one byte names a cell
@@ -61,6 +62,27 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
             default="every class in the data",
         ),
     ] = ()
+    kind: Annotated[
+        Literal["networks", "trees"] | None,
+        about(
+            "The [kind of model](own-object.md#networks-or-trees). `networks` is a narrow network "
+            "that proposes boxes, and a second that decides on each. `trees` is a cascade of "
+            "decision trees alone.",
+            change="Choose `trees` for a rigid object of one shape on the smallest chips, and to "
+            "use the options that are only for trees.",
+            default="`networks`. It is `trees` if the data is crops, if it has fewer than 40 "
+            "objects or 20 photos of them, or if an option that is only for trees is given",
+        ),
+    ] = None
+    grey: Annotated[
+        bool,
+        about(
+            "Whether to leave colour out. Trees always do, and so do networks if the photos are "
+            "grey.",
+            change="Set it if your camera is grey, or if the object's colour will vary more than "
+            "in the photos.",
+        ),
+    ] = False
     features: Annotated[
         Literal["jet", "full-jet", "haar"],
         about(
@@ -295,6 +317,13 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
             default="one for every 3,000 pixels of background, but from 100 to 1,000",
         ),
     ] = None
+    networks: Annotated[
+        Networks,
+        about(
+            "How large the two networks are, and how long they learn.",
+            change="Change these keys to trade accuracy against cost and the time of training.",
+        ),
+    ] = Networks()
     boosting: Annotated[
         Boosting,
         about(

@@ -56,7 +56,7 @@ class Workers:
     def jobs(self, function: Callable[..., R], arguments: Iterable[tuple[Any, ...]]) -> list[R]:
         """`map` for jobs that carry all they need, and so go to the cluster if there is one."""
         calls = (partial(function, *each) for each in arguments)
-        return self.cluster.run(calls, self._check) if self.cluster else self.map(call, calls)
+        return self.cluster.run(calls, self.check) if self.cluster else self.map(call, calls)
 
     def tasks(self, function: Callable[[A], R], parts: Sequence[A]) -> list[R]:
         """Long tasks, each on a thread of its own, which hold a `slot` while they spread work.
@@ -77,7 +77,7 @@ class Workers:
     def slot(self) -> Iterator[None]:
         """Waits until fewer tasks are running than there are threads."""
         with self._slots:
-            self._check()
+            self.check()
             self._running.append(None)
             try:
                 yield
@@ -98,10 +98,11 @@ class Workers:
             raise
 
     def _checked(self, function: Callable[[A], R], part: A) -> R:
-        self._check()
+        self.check()
         return function(part)
 
-    def _check(self) -> None:
+    def check(self) -> None:
+        """Raises what another task has failed with, if any has."""
         if self._failure is not None:
             raise self._failure
 

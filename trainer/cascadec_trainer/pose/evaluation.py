@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
-from cascadec_core.model.parts import AXES, PER_DEGREE, Model
+from cascadec_core.model.file import AnyModel
+from cascadec_core.model.parts import AXES, PER_DEGREE
 from cascadec_core.reference.boxes import Detection
-from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.choosing import reference_for
+from cascadec_core.reference.formats import as_seen, format_of
 from cascadec_trainer.datasets import Box, Item
 from cascadec_trainer.evaluation import Found, evaluate
 from cascadec_trainer.evaluation.alignment import as_squares, overlap
@@ -61,18 +63,22 @@ def pixel_boxes(boxes: Sequence[Box]) -> NDArray[np.int64]:
     return np.maximum(np.round(rows), (-np.inf, -np.inf, 1, 1)).astype(np.int64)
 
 
-def evaluate_pose(model: Model, items: Sequence[Item]) -> PoseErrors:
+def evaluate_pose(model: AnyModel, items: Sequence[Item]) -> PoseErrors:
     """In the labelled boxes."""
-    if model.pose is None:
+    if not model.axes:
         raise CascadecError("the model has no pose")
     items = [item for item in items if posed_boxes(item.boxes)]
     if not items:
         raise CascadecError("no box has a yaw to measure pose against")
-    reference = Reference(model)
+    reference = reference_for(model)
 
     def estimate(item: Item) -> NDArray[np.int64]:
         try:
-            return reference.pose(item.load(), pixel_boxes(posed_boxes(item.boxes)))
+            pixels = item.load_pixels()
+            return reference.pose(
+                as_seen(pixels, format_of(pixels), model.colour),
+                pixel_boxes(posed_boxes(item.boxes)),
+            )
         except CascadecError as error:
             raise CascadecError(f"{item.name}: {error}") from error
 
@@ -81,7 +87,7 @@ def evaluate_pose(model: Model, items: Sequence[Item]) -> PoseErrors:
 
 
 def score_detections(
-    model: Model, truth: Sequence[Sequence[Box]], detections: Sequence[Sequence[Detection]]
+    model: AnyModel, truth: Sequence[Sequence[Box]], detections: Sequence[Sequence[Detection]]
 ) -> PoseErrors:
     """For detections already made, one entry an image. They are matched as `evaluate` does."""
     several = len(model.labels) > 1
@@ -106,7 +112,7 @@ def _nearest(box: Box, detections: list[Detection]) -> tuple[float, ...]:
     return best.yaw, best.pitch, best.roll
 
 
-def _degrees(model: Model, hundredths: NDArray[np.number]) -> Angles:
+def _degrees(model: AnyModel, hundredths: NDArray[np.number]) -> Angles:
     degrees = hundredths.astype(np.float64) / PER_DEGREE
-    degrees[:, len(model.pose.gains) if model.pose else 0 :] = np.nan
+    degrees[:, len(model.axes) :] = np.nan
     return degrees

@@ -71,7 +71,7 @@ def train_pose(
         workers, progress = context.workers, context.progress
         corpus, _ = load_corpus([data.items, others], options, context.store, workers, progress)
         context.make_room()
-        checkpoint = Checkpoint.of(context.checkpoints, corpus, recipe, stats, detector)
+        checkpoint = Checkpoint.of(context.checkpoints, corpus.store, recipe, stats, detector)
         with context.admitted():
             return _learn(corpus, stats.aspect, recipe, detector, workers, checkpoint, progress)
 

@@ -37,9 +37,9 @@ OBJECT = np.dtype(
 UNKNOWN_LABEL = -1
 _CONTEXT = 1.3  # kept on each side of an object's centre, in lengths of its box
 _BARE_SHARE = 0.5  # of an image that a box covers, above which the image is a crop
-_LONGEST_SCENE = 4096
+LONGEST_SCENE = 4096
 _FAR_LARGER = 2  # times the frame
-_BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
+BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
 _BATCH = 1024  # objects that are packed into an array at a time
 
 
@@ -109,8 +109,8 @@ def fitting_scale(width: int, height: int, frame: tuple[int, int]) -> float:
     return min(1, frame[0] / width, frame[1] / height)
 
 
-def is_crop(boxes: Iterable[Box], width: int, height: int) -> bool:
-    return any(box.w * box.h > _BARE_SHARE * width * height for box in boxes)
+def is_crop(boxes: Iterable[Box], width: int, height: int, share: float = _BARE_SHARE) -> bool:
+    return any(box.w * box.h > share * width * height for box in boxes)
 
 
 def load_corpus(
@@ -130,7 +130,7 @@ def load_corpus(
         with ExitStack() as room:
 
             def admit(pixels: int) -> None:
-                room.enter_context(workers.memory.taken(_BYTES_A_PIXEL * pixels, "reading it"))
+                room.enter_context(workers.memory.taken(BYTES_A_PIXEL * pixels, "reading it"))
 
             return _take(entry[0].load(admit), entry[0], entry[1] == 0, options)
 
@@ -168,23 +168,45 @@ class _Taken:
     signatures: Signatures
 
 
-def _take(image: Grey, item: Item, labelled: bool, options: LoadOptions) -> _Taken:
-    height, width = image.shape
+def scales_to_keep(width: int, height: int, frame: tuple[int, int] | None) -> tuple[float, ...]:
+    """A photo that is far larger than the frame is also learned as fitted to it."""
+    fitted = fitting_scale(width, height, frame) if frame else 1
+    return (1, fitted) if fitted <= 1 / _FAR_LARGER else (1,)
+
+
+def boxes_to_learn(
+    item: Item, width: int, height: int, labelled: bool, labels: Sequence[str]
+) -> list[Box]:
+    """The objects, and as ignored boxes all that is neither an object nor surely background."""
 
     def is_wanted(box: Box) -> bool:
         inside = 0 <= box.x + box.w / 2 <= width and 0 <= box.y + box.h / 2 <= height
-        return labelled and inside and not box.ignore and box.label in options.labels
+        return labelled and inside and not box.ignore and box.label in labels
 
     # In a background, a box with no label may well be the object.
-    boxes = [
+    return [
         box if is_wanted(box) else replace(box, ignore=True)
         for box in item.boxes
-        if box.label in options.labels or not box.label or (not labelled and "" in options.labels)
+        if box.label in labels or not box.label or (not labelled and "" in labels)
     ]
+
+
+def box_table(boxes: Sequence[Box], scale: float, labels: Sequence[str]) -> NDArray[np.float64]:
+    """As `Scene.boxes`."""
+    indices = {label: index for index, label in enumerate(labels)}
+    table = [
+        (*np.multiply((b.x, b.y, b.w, b.h), scale), b.ignore, indices.get(b.label, UNKNOWN_LABEL))
+        for b in boxes
+    ]
+    return np.array(table, np.float64).reshape(-1, 6)
+
+
+def _take(image: Grey, item: Item, labelled: bool, options: LoadOptions) -> _Taken:
+    height, width = image.shape
+    boxes = boxes_to_learn(item, width, height, labelled, options.labels)
     wanted = [box for box in boxes if not box.ignore]
     cropped = is_crop(wanted, width, height)
-    fitted = fitting_scale(width, height, options.frame) if options.frame else 1
-    copies = () if cropped else (1, fitted) if fitted <= 1 / _FAR_LARGER else (1,)
+    copies = () if cropped else scales_to_keep(width, height, options.frame)
     return _Taken(
         [_cut_out(image, box, cropped, options) for box in wanted],
         [_backdrop(image, boxes, each, options) for each in copies],
@@ -195,14 +217,9 @@ def _take(image: Grey, item: Item, labelled: bool, options: LoadOptions) -> _Tak
 
 def _backdrop(image: Grey, boxes: list[Box], fitted: float, options: LoadOptions) -> _Backdrop:
     scale = min(
-        fitted * options.oversampling / options.scene_shrink, _LONGEST_SCENE / max(image.shape)
+        fitted * options.oversampling / options.scene_shrink, LONGEST_SCENE / max(image.shape)
     )
-    labels = {label: index for index, label in enumerate(options.labels)}
-    table = [
-        (*np.multiply((b.x, b.y, b.w, b.h), scale), b.ignore, labels.get(b.label, UNKNOWN_LABEL))
-        for b in boxes
-    ]
-    return _shrunk(image, scale), np.array(table, np.float64).reshape(-1, 6), scale, fitted
+    return shrunk(image, scale), box_table(boxes, scale, options.labels), scale, fitted
 
 
 def _cut_out(image: Grey, box: Box, cropped: bool, options: LoadOptions) -> _Cutout:
@@ -210,14 +227,14 @@ def _cut_out(image: Grey, box: Box, cropped: bool, options: LoadOptions) -> _Cut
     across, down = _CONTEXT * max(box.w, side), _CONTEXT * max(box.h, side)
     left, top = max(0, int(x - across)), max(0, int(y - down))
     cut = image[top : math.ceil(y + down), left : math.ceil(x + across)]
-    small = _shrunk(cut, options.object_side / side)
+    small = shrunk(cut, options.object_side / side)
     scale_y, scale_x = np.divide(small.shape, cut.shape)
     angles = (math.nan if angle is None else angle for angle in (box.yaw, box.pitch, box.roll))
     place = ((x - left) * scale_x, (y - top) * scale_y, side * math.sqrt(scale_x * scale_y))
     return small, (*place, options.labels.index(box.label), *angles, cropped)
 
 
-def _shrunk(image: Grey, scale: float) -> Grey:
+def shrunk(image: Grey, scale: float) -> Grey:
     if scale >= 1:
         return image
     size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_trainer.datasets import Item
+from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.duplicates import Signatures, similar_pairs
 
 _ROBOFLOW_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{16,}\.\w+")  # the original's name comes first
@@ -49,6 +50,25 @@ def hold_out(
     both_ways = np.vstack([pairs, pairs[:, ::-1]])
     leaking = both_ways[held[both_ways[:, 0]] & learned[both_ways[:, 1]], 0]
     return Holdout(learned, held, len(np.unique(leaking)))
+
+
+def hold_out_each(
+    datasets: Sequence[Sequence[Item]],
+    signatures: Sequence[Signatures],
+    usual: float,
+    recipe: Recipe,
+) -> tuple[Holdout, NDArray[np.bool_], NDArray[np.bool_]]:
+    """The first dataset's holdout, and which of all the photos are learned from, and held out."""
+    labelled, *others = datasets
+    share = usual if recipe.held_out is None else recipe.held_out
+    ours, theirs = (
+        hold_out(items, some, share, recipe.held_out is None, recipe.seed)
+        for items, some in (
+            (labelled, signatures[: len(labelled)]),
+            ([item for each in others for item in each], signatures[len(labelled) :]),
+        )
+    )
+    return ours, np.r_[ours.learned, theirs.learned], np.r_[ours.held, theirs.held]
 
 
 def _groups(items: Sequence[Item], similar: Iterable[Sequence[int]]) -> list[list[int]]:

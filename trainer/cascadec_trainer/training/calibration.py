@@ -36,7 +36,7 @@ from cascadec_trainer.training.setup import Setup
 from cascadec_trainer.training.thresholds import USUAL_FALSE_HITS, Evidence, choose_threshold
 
 PHOTO_PIXELS = 150_000  # smaller scenes add up to photos of this area
-_MOST_PIXELS = 150_000_000  # of scenes that are scanned
+MOST_PIXELS = 150_000_000  # of scenes that are scanned
 _CLOSE_UP_SHEETS = 24
 _BYTES_A_PIXEL = 16  # of the deepest pyramid, or of two integral images
 _LIFT_STEP = 4  # of a bias that is searched for
@@ -47,7 +47,7 @@ _TRUSTED_HITS = 3  # false hits that a bias must rest on
 class ValidationImage:
     """An image to try the model on."""
 
-    load: Callable[[], Grey]
+    load: Callable[[], NDArray[np.uint8]]  # grey, or RGB for a model of colour
     boxes: NDArray[np.float64]  # as Scene.boxes
     scene: Scene | None  # None for crops painted side by side, on which only recall counts
     size: tuple[int, int]  # width and height
@@ -103,10 +103,7 @@ def validation_images(sampler: Sampler, seed: int) -> tuple[list[ValidationImage
         scenes = [scene for scene in corpus.scenes if scene.source == 0]
         scenes += [scene for scene in backdrops.scenes if scene.source > 0]
     images = some_images(corpus, [scenes[i] for i in rng.permutation(len(scenes))])
-    photos = 0.0
-    for kind in ("photo", "fitted"):
-        if areas := [t.scene.area for t in images if t.scene and t.kind == kind]:
-            photos += sum(areas) / max(PHOTO_PIXELS, float(np.median(areas)))
+    photos = photo_count(images)
     crops = np.flatnonzero(cropped & (held if held.any() else True))
     window, augmentation = sampler.skeleton.window, sampler.augmentation
     sheets = [
@@ -122,9 +119,18 @@ def validation_images(sampler: Sampler, seed: int) -> tuple[list[ValidationImage
     return images, photos
 
 
+def photo_count(images: Sequence[ValidationImage]) -> float:
+    """How many photos the scenes amount to."""
+    photos = 0.0
+    for kind in ("photo", "fitted"):
+        if areas := [t.scene.area for t in images if t.scene and t.kind == kind]:
+            photos += sum(areas) / max(PHOTO_PIXELS, float(np.median(areas)))
+    return photos
+
+
 def some_images(corpus: Corpus, scenes: Sequence[Scene]) -> list[ValidationImage]:
     """As many of the scenes, from the first, as can be scanned in a few seconds."""
-    count = np.searchsorted(np.cumsum([scene.area for scene in scenes]), _MOST_PIXELS, "right")
+    count = np.searchsorted(np.cumsum([scene.area for scene in scenes]), MOST_PIXELS, "right")
     return [ValidationImage.of(corpus, scene) for scene in scenes[: int(count)]]
 
 
@@ -146,8 +152,11 @@ def calibrate(setup: Setup, model: Model) -> Trained:
     if len(model.labels) > 1 and not model.grouping.median:  # whose scores take no bias
         model = _labels_levelled(model, images, hits, photos, false_hits)
     validation = _validation(model, images, hits, photos)
-    threshold = choose_threshold(_evidence(validation), photos, false_hits)
-    return Trained(replace(model, threshold=threshold), validation)
+    return Trained(replace(model, threshold=default_threshold(validation, false_hits)), validation)
+
+
+def default_threshold(validation: Validation, false_hits: float | None) -> int:
+    return choose_threshold(_evidence(validation), validation.photos, false_hits)
 
 
 def try_on(model: Model, images: list[ValidationImage], sampler: Sampler) -> Validation:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.files import DRAFTS, replacing
 from cascadec_trainer.parallel.version import code_digest
-from cascadec_trainer.sampling.corpus import Corpus
+from cascadec_trainer.sampling.store import PictureStore
 
 Arrays = Mapping[str, NDArray[Any]]
 T = TypeVar("T")
@@ -32,9 +32,9 @@ class Checkpoint:
     fingerprint: bytes
 
     @classmethod
-    def of(cls, folder: Path | None, corpus: Corpus, *options: object) -> "Checkpoint":
+    def of(cls, folder: Path | None, store: PictureStore, *options: object) -> "Checkpoint":
         """It never reads what was saved for other pixels, boxes or options, or by other code."""
-        inputs = corpus.store.digest.digest() + msgspec.msgpack.encode(options)
+        inputs = store.digest.digest() + msgspec.msgpack.encode(options)
         return cls(folder, hashlib.blake2b(inputs + code_digest()).digest())
 
     def name_for(self, *work: object) -> str:

@@ -17,13 +17,16 @@ from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.recipe import Recipe, given_keys, merged
 from cascadec_trainer.options.scan import Scan
-from cascadec_trainer.sampling.corpus import fitting_scale, is_crop
+from cascadec_trainer.sampling.corpus import fitting_scale, is_crop, scales_to_keep
 
 Sizes = NDArray[np.float64]
 
 _LEAST_SIZE = 16
 _LEAST_SMALL_SIZE = 12  # when most objects are smaller than the usual least
 _MOST_MEASURED = 2000  # photos whose sizes are looked up
+_MOST_JUDGED = 200  # photos that are asked whether they are crops
+_LEAST_PHOTOS, _LEAST_OBJECTS = 20, 40  # for networks
+_TIGHT = 0.7  # of its photo that a box covers, from which networks have too little round it
 _MOST_ASPECT = 12
 
 
@@ -46,7 +49,8 @@ def without_test(data: Dataset) -> Dataset:
     return dataclasses.replace(data, items=items)
 
 
-def box_statistics(data: Dataset, recipe: Recipe) -> BoxStatistics:
+def chosen_labels(data: Dataset, recipe: Recipe) -> tuple[str, ...]:
+    """Those to learn, as the data names them."""
     known = data.labels
     if not known:
         raise CascadecError("the data has no boxes to learn from")
@@ -54,12 +58,25 @@ def box_statistics(data: Dataset, recipe: Recipe) -> BoxStatistics:
     labels = known if known == ("",) else tuple(dict.fromkeys(recipe.labels)) or known
     if unknown := [label for label in labels if label not in known]:
         raise CascadecError(f"the data has no label {unknown[0]!r}; it has {_listed(known)}")
+    return labels
+
+
+def label_names(labels: Sequence[str], recipe: Recipe) -> tuple[str, ...]:
+    """As the model will name them."""
+    names = tuple(label or next(iter(recipe.labels), "object") for label in labels)
+    if len(set(names)) < len(names):
+        raise CascadecError("some boxes have no label, and some have 'object'; pick with --label")
+    return names
+
+
+def box_statistics(data: Dataset, recipe: Recipe) -> BoxStatistics:
+    labels = chosen_labels(data, recipe)
     boxes = [b for item in data.items for b in item.boxes if not b.ignore and b.label in labels]
     aspects = [_aspect([box for box in boxes if box.label == label]) for label in labels]
     if max(aspects) > 2 * min(aspects):
         raise CascadecError(
             f"the labels {_listed(labels)} differ too much in shape to share a window; "
-            "pick one with --label"
+            "pick one with --label, or train with --kind networks"
         )
     aspect = _aspect(boxes)
     if not 1 / _MOST_ASPECT <= aspect <= _MOST_ASPECT:
@@ -67,9 +84,13 @@ def box_statistics(data: Dataset, recipe: Recipe) -> BoxStatistics:
             f"the boxes are more than {_MOST_ASPECT} times as long as they are wide"
         )
     sizes = np.sqrt([box.w * box.h for box in boxes])
-    in_frame = _sizes_in_frame(data.items, labels, recipe.frame)
+    in_frame = sizes_in_frame(data.items, labels, recipe.frame)
     most = recipe.max_size or math.inf
     least = min(recipe.min_size or _least_size(sizes, in_frame, recipe), most)
+    if least < _LEAST_SMALL_SIZE:
+        raise CascadecError(
+            f"trees find no objects under {_LEAST_SMALL_SIZE} px; train with --kind networks"
+        )
     if least < recipe_resolution(recipe) / 1.02:
         raise CascadecError(
             f"objects of {least:g} px cannot be found with a scan.resolution of "
@@ -84,8 +105,13 @@ def recipe_resolution(recipe: Recipe) -> float:
     return given_keys(recipe.scan).get("resolution", 0)
 
 
-def _sizes_in_frame(items: Sequence[Item], labels: Sequence[str], frame: tuple[int, int]) -> Sizes:
-    """The sizes of the objects, once their photos are fitted to the frame."""
+def sizes_in_frame(
+    items: Sequence[Item],
+    labels: Sequence[str],
+    frame: tuple[int, int],
+    only_far_larger: bool = False,
+) -> Sizes:
+    """The objects' sizes, once their photos, or the far larger ones, are fitted to the frame."""
     sizes = []
     for item in items[:: -(-len(items) // _MOST_MEASURED)]:
         boxes = [box for box in item.boxes if not box.ignore and box.label in labels]
@@ -96,8 +122,23 @@ def _sizes_in_frame(items: Sequence[Item], labels: Sequence[str], frame: tuple[i
                 sizes += [min(math.sqrt(box.w * box.h), 0.3 * min(frame)) for box in boxes]
             else:
                 scale = fitting_scale(width, height, frame)
+                scale = scales_to_keep(width, height, frame)[-1] if only_far_larger else scale
                 sizes += [scale * math.sqrt(box.w * box.h) for box in boxes]
     return np.array(sizes)
+
+
+def suits_networks(data: Dataset) -> bool:
+    """Networks learn from objects in their surroundings, and need more of them than trees do."""
+    boxed = [item for item in without_test(data).items if any(not b.ignore for b in item.boxes)]
+    objects, verdicts = sum(not box.ignore for item in boxed for box in item.boxes), []
+    if data.crops or len(boxed) < _LEAST_PHOTOS or objects < _LEAST_OBJECTS:
+        return False
+    for item in boxed[:: 1 + len(boxed) // _MOST_JUDGED]:
+        with suppress(CascadecError):  # decoding it will say what is wrong
+            verdicts.append(
+                is_crop([b for b in item.boxes if not b.ignore], *_image_size(item), _TIGHT)
+            )
+    return 2 * sum(verdicts) <= len(verdicts)
 
 
 def _image_size(item: Item) -> tuple[int, int]:
@@ -142,8 +183,8 @@ def choose_scan(recipe: Recipe, stats: BoxStatistics) -> Scan:
     return scan
 
 
-def default_held_out(stats: BoxStatistics) -> float:
-    return 0.15 if stats.count < 5000 else 0.08
+def held_share(objects: int) -> float:
+    return 0.15 if objects < 5000 else 0.08
 
 
 def choose_augmentation(recipe: Recipe, stats: BoxStatistics, any_turn: bool) -> Augmentation:

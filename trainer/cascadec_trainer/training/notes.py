@@ -1,10 +1,11 @@
 """What training tells the user about the data and the result. The model keeps these lines."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cascadec_core.model.parts import Model
 from cascadec_core.reference.scan import anchors
-from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus
 from cascadec_trainer.sampling.holdout import Holdout
 from cascadec_trainer.training.calibration import Validation
@@ -19,7 +20,7 @@ def opening_notes(setup: Setup) -> tuple[str, ...]:
     notes = _data_notes(data.corpus, data.stats, setup.sampler.skeleton, data.appearance.mirror)
     if data.appearance.two_kinds and len(data.views) == 1:
         notes += ("the objects are of two unlike kinds; --views 2 gives each its own branch",)
-    return notes + _split_notes(data.holdout) + _frame_notes(data.stats, setup.recipe)
+    return notes + split_notes(data.holdout) + frame_notes(data.stats.too_small, setup.recipe.frame)
 
 
 def _data_notes(
@@ -55,7 +56,7 @@ def _data_notes(
     return tuple(notes)
 
 
-def _split_notes(holdout: Holdout) -> tuple[str, ...]:
+def split_notes(holdout: Holdout) -> tuple[str, ...]:
     notes = []
     if unused := int(np.sum(~holdout.learned & ~holdout.held)):
         notes.append(
@@ -70,25 +71,40 @@ def _split_notes(holdout: Holdout) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _frame_notes(stats: BoxStatistics, recipe: Recipe) -> tuple[str, ...]:
-    if stats.too_small < 0.1:
+def frame_notes(too_small: float, frame: tuple[int, int]) -> tuple[str, ...]:
+    if too_small < 0.1:
         return ()
     return (
-        f"{stats.too_small:.0%} of the objects are under the least size when their photos are "
-        f"fitted to a --frame of {recipe.frame[0]}x{recipe.frame[1]}, and will be missed there",
+        f"{too_small:.0%} of the objects are under the least size when their photos are "
+        f"fitted to a --frame of {frame[0]}x{frame[1]}, and will be missed there",
     )
 
 
+class Counts(NamedTuple):
+    """Of the objects that validation looks for."""
+
+    held_out: bool  # if not, they were learned from
+    in_photos: int
+    crops: int
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Counts":
+        held, cropped = corpus.objects["held"], corpus.objects["cropped"]
+        in_photos, crops = (
+            int(np.sum(some & (held | ~held.any()))) for some in (~cropped, cropped)
+        )
+        return cls(bool(held.any()), in_photos, crops)
+
+
 def result_note(
-    model: Model, validation: Validation, corpus: Corpus, frame: tuple[int, int]
+    threshold: int, validation: Validation, counts: Counts, frame: tuple[int, int]
 ) -> str:
     kept_by_kind: dict[str, list[bool]] = {}
     for outcome in validation.curve.outcomes:
-        kept = outcome.score is not None and outcome.score >= model.threshold
+        kept = outcome.score is not None and outcome.score >= threshold
         kept_by_kind.setdefault(validation.images[outcome.image].kind, []).append(kept)
-    held, cropped = corpus.objects["held"], corpus.objects["cropped"]
-    which = "held-out" if held.any() else "training"
-    in_photos, crops = (int(np.sum(some & (held | ~held.any()))) for some in (~cropped, cropped))
+    held_out, in_photos, crops = counts
+    which = "held-out" if held_out else "training"
     parts = []
     if photo := kept_by_kind.get("photo"):
         some = f"{len(photo):,} of " if len(photo) < in_photos else ""
@@ -99,9 +115,9 @@ def result_note(
     if synthetic := kept_by_kind.get("synthetic"):
         noun = ("crop" if photo else "object") + "s" * (crops != 1)
         parts.append(f"{np.mean(synthetic):.1%} of altered copies of the {crops:,} {which} {noun}")
-    false = validation.curve.at_threshold(model.threshold)[1]
+    false = validation.curve.at_threshold(threshold)[1]
     return (
-        f"at the default threshold of {model.threshold}, validation finds "
+        f"at the default threshold of {threshold}, validation finds "
         f"{' and '.join(parts) or 'no object to look for'}, with {false} false "
         f"hit{'s' * (false != 1)} in the area of {validation.photos:.1f} photos"
     )

@@ -15,7 +15,7 @@ from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.training.branching import train_trees
 from cascadec_trainer.training.calibration import Trained, calibrate
 from cascadec_trainer.training.lambda_search import best_tree
-from cascadec_trainer.training.notes import opening_notes, result_note
+from cascadec_trainer.training.notes import Counts, opening_notes, result_note
 from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.training.setup import Setup, choose_setup
 from cascadec_trainer.training.skeleton import raised
@@ -58,6 +58,6 @@ def train_best_tree(setup: Setup) -> Trained:
 def finish(setup: Setup, trained: Trained) -> Model:
     """The model for full-sized frames, with all that training has to say."""
     model, corpus = raised(trained.model, setup.data.octaves_skipped), setup.data.corpus
-    result = result_note(trained.model, trained.validation, corpus, setup.recipe.frame)
+    result = result_note(model.threshold, trained.validation, Counts.of(corpus), setup.recipe.frame)
     notes = (*opening_notes(setup), *model.notes, result)
     return replace(model, notes=notes, learned_from=corpus.learned_from)

@@ -54,6 +54,6 @@ def choose_setup(data: TrainingSet, recipe: Recipe) -> Setup:
         methods.make_schedule(recipe, capacity, family),
         capacity.nodes,
         capacity.pilot_nodes,
-        Checkpoint.of(context.checkpoints, corpus, recipe, stats, data.emphasis.tobytes()),
+        Checkpoint.of(context.checkpoints, corpus.store, recipe, stats, data.emphasis.tobytes()),
         context,
     )

@@ -11,7 +11,7 @@ from cascadec_core.errors import CascadecError
 from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.sampling.corpus import Corpus, LoadOptions, load_corpus
-from cascadec_trainer.sampling.holdout import Holdout, hold_out
+from cascadec_trainer.sampling.holdout import Holdout, hold_out_each
 from cascadec_trainer.training import defaults, methods
 from cascadec_trainer.training.appearance import Appearance, judge_appearance
 from cascadec_trainer.training.resources import Context, Resources, open_context
@@ -39,9 +39,7 @@ def open_training_set(
     """Annotations take far more memory than the corpus, so it keeps none once that is read."""
     data, backgrounds = defaults.without_test(data), list(map(defaults.without_test, backgrounds))
     stats = defaults.box_statistics(data, recipe)
-    labels = tuple(label or next(iter(recipe.labels), "object") for label in stats.labels)
-    if len(set(labels)) < len(labels):
-        raise CascadecError("some boxes have no label, and some have 'object'; pick with --label")
+    labels = defaults.label_names(stats.labels, recipe)
     scan = defaults.choose_scan(recipe, stats)
     skipped = first_octave(scan, stats.least)
     emphasis = item_weights(data.items, recipe)
@@ -69,19 +67,11 @@ def _read(
     context: Context,
 ) -> tuple[Corpus, Holdout]:
     """The corpus, and the sides of the labelled photos."""
-    labelled, *others = parts = [each.items for each in datasets]
+    parts = [each.items for each in datasets]
     corpus, signatures = load_corpus(
         parts, options, context.store, context.workers, context.progress
     )
-    share = defaults.default_held_out(stats) if recipe.held_out is None else recipe.held_out
-    ours, theirs = (
-        hold_out(items, some, share, recipe.held_out is None, recipe.seed)
-        for items, some in (
-            (labelled, signatures[: len(labelled)]),
-            ([item for each in others for item in each], signatures[len(labelled) :]),
-        )
-    )
-    learned, held = np.r_[ours.learned, theirs.learned], np.r_[ours.held, theirs.held]
+    ours, learned, held = hold_out_each(parts, signatures, defaults.held_share(stats.count), recipe)
     return corpus.divided(learned, held), ours
 
 

@@ -1,0 +1,72 @@
+"""The layers of a model of networks, and what each costs on some images."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_core.networks.model import NetworkModel, output_shapes
+from cascadec_core.networks.reference import NetworkReference
+from cascadec_core.reference.formats import as_seen, format_of
+
+HEADINGS = ("network", "kernel", "stride", "channels", "weights", "multiply-adds a frame")
+
+
+@dataclass(frozen=True)
+class LayerUse:
+    network: str  # "root" or "last node"
+    rows: int
+    columns: int
+    stride: int
+    channels: int  # of its output
+    weights: int
+    multiply_adds: int  # in the mean frame
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        numbers = (self.stride, self.channels, self.weights, self.multiply_adds)
+        return self.network, f"{self.columns}x{self.rows}", *(f"{each:,}" for each in numbers)
+
+
+@dataclass(frozen=True)
+class NetworkUse:
+    """Counts are those of the mean frame."""
+
+    proposals: float
+    passes: float  # of the last node
+    layers: list[LayerUse]
+
+    @property
+    def summary(self) -> str:
+        total = sum(layer.multiply_adds for layer in self.layers)
+        return (
+            f"{total:,} multiply-adds, {self.proposals:.1f} proposals and "
+            f"{self.passes:.1f} passes of the last node a frame"
+        )
+
+
+def measure_networks(model: NetworkModel, images: Iterable[NDArray[np.uint8]]) -> NetworkUse:
+    """The images are grey or RGB, and there is at least one."""
+    reference, root, node = NetworkReference(model), model.root.layers, model.last_node.layers
+    counts, places = [], np.zeros(len(root))
+    for image in images:
+        frame = reference.frame(as_seen(image, format_of(image), model.colour))
+        hits = reference.judge(frame, reference.proposals(frame)[0]).proposals
+        counts.append((len(hits), hits["passes"].sum()))
+        for octave in model.octaves(frame.width, frame.height):
+            rows, columns = frame.pictures[octave].shape[:2]
+            places += list(map(math.prod, output_shapes(root, rows, columns, padded=True)))
+    proposals, passes = np.mean(counts, axis=0).tolist()
+    side = model.last_node.blocks
+    in_patch = np.prod(list(output_shapes(node, side, side, padded=False)), axis=1)
+
+    def uses() -> Iterator[LayerUse]:
+        parts = (("root", root, places / len(counts)), ("last node", node, passes * in_patch))
+        for name, layers, runs in parts:
+            for layer, count in zip(layers, runs, strict=True):
+                shape = (layer.rows, layer.columns, layer.stride, layer.outputs)
+                yield LayerUse(name, *shape, len(layer.weights), round(count * len(layer.weights)))
+
+    return NetworkUse(proposals, passes, list(uses()))

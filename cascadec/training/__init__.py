@@ -1,0 +1,1 @@
+"""Training for a device, which needs both the trainer and the generator."""

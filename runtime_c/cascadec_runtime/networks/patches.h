@@ -1,0 +1,83 @@
+/* The patch that the last node reads round a box. Places are in 256ths of a level's pixel. */
+
+#define CC_MOST_STEPS (3 * 256) /* across and down together; longer ones would alias */
+
+CC_INLINE int32_t cc_patch_step(const cc_extent *box, int32_t axis, int32_t level)
+{
+    return (int32_t)((uint32_t)(box->sides[axis] * CC_CONTEXT >> 4 >> level) / (2 * CC_PATCH));
+}
+
+/* Returns the finest level that does not alias and that will hold the whole patch, for a box that
+ * is known after `known` rows. Sets how many rows must have come before the patch is read. */
+CC_OUTLINE int32_t cc_plan_patch(const cc_scan *scan, const cc_extent *box, int32_t known, int32_t *due)
+{
+    for (int32_t level = CC_NODE_OCTAVE;; level++) {
+        const int32_t down = cc_patch_step(box, 1, level), rows = scan->levels[level].height;
+        const int32_t centre = box->centre[1] << 3 >> level, reach = (down * CC_PATCH >> 1) + 128;
+        const int32_t top = cc_min(cc_max(centre - reach, 0) >> 8, rows - 1);
+        const int32_t bottom = cc_min((centre + reach) >> 8, rows - 1);
+        *due = cc_min(cc_max(known, (bottom + 1) << (level + 1)), scan->height);
+        const int32_t held = (*due == scan->height ? rows : *due >> (level + 1)) - top;
+        if (level == scan->level_count - 1 ||
+            (held <= CC_NODE_ROWS && cc_patch_step(box, 0, level) + down <= CC_MOST_STEPS)) {
+            return level;
+        }
+    }
+}
+
+/* Where the sample with this index, of `count`, lies among so many of the level's. */
+CC_INLINE int32_t cc_sample_place(
+    int32_t centre, int32_t step, int32_t index, int32_t count, int32_t pixels)
+{
+    const int32_t place = centre + cc_floor_shift((2 * index + 1 - count) * step, 1);
+    return cc_clamp(place - 128, 0, (pixels - 1) << 8);
+}
+
+/* Interpolates between two lines. Their samples, and those written, lie `apart` bytes apart. */
+CC_KERNEL void cc_sample_line(
+    uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t down, const uint32_t *places,
+    int32_t apart)
+{
+    const uint8_t *const upper_next = upper + apart, *const lower_next = lower + apart;
+    const uint32_t *const end = places + (apart == 1 ? 2 * CC_PATCH : CC_PATCH);
+    do {
+        const uint32_t x = *places >> 8;
+        const int32_t across = (int32_t)(*places++ & 255);
+        const int32_t a = 256 * upper[x] + (upper_next[x] - upper[x]) * across;
+        const int32_t b = 256 * lower[x] + (lower_next[x] - lower[x]) * across;
+        *out = (uint8_t)((256 * a + (b - a) * down + 32768) >> 16);
+        out += apart;
+    } while (places != end);
+}
+
+CC_INLINE const uint8_t *cc_plane_line(const cc_level *level, int32_t y, int32_t chroma)
+{
+    return chroma ? cc_block_row(level, y) + 2 * level->pitch
+                  : cc_block_row(level, y >> 1) + (y & 1) * level->pitch;
+}
+
+/* The patch is laid out as a level is. The taps' memory is free, and holds the columns' places. */
+CC_OUTLINE void cc_take_patch(cc_scan *scan, const cc_extent *box, int32_t index, uint8_t *patch)
+{
+    const cc_level *const level = &scan->levels[index];
+    const int32_t across = cc_patch_step(box, 0, index), down = cc_patch_step(box, 1, index);
+    for (int32_t chroma = 0; chroma <= CC_COLOUR; chroma++) {
+        const int32_t count = 2 * CC_PATCH >> chroma;
+        const int32_t x = box->centre[0] << 4 >> (index + chroma);
+        const int32_t y = box->centre[1] << 4 >> (index + chroma);
+        for (int32_t i = 0; i < count; i++) {
+            const int32_t place = cc_sample_place(x, across, i, count, 2 * level->width >> chroma);
+            scan->taps[i] = (uint32_t)((place >> 8 << (8 + chroma)) + (place & 255));
+        }
+        for (int32_t i = 0; i < count; i++) {
+            const int32_t place = cc_sample_place(y, down, i, count, 2 * level->height >> chroma);
+            const uint8_t *const upper = cc_plane_line(level, place >> 8, chroma);
+            const uint8_t *const lower = cc_plane_line(level, (place + 255) >> 8, chroma);
+            const int32_t line = chroma ? CC_LINES * i + 2 : CC_LINES * (i >> 1) + (i & 1);
+            for (int32_t byte = 0; byte <= chroma; byte++) {
+                cc_sample_line(patch + line * 2 * CC_PATCH + byte, upper + byte, lower + byte,
+                               place & 255, scan->taps, 1 + chroma);
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+"""Gradient descent on the networks, in floating point. Only this file and `losses` import JAX."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from numpy.typing import NDArray
+
+from cascadec_core.networks.layers import Layer, output_side, padding
+from cascadec_core.networks.pyramid import LUMAS
+from cascadec_trainer.networks.quantising import INPUT_SCALES, Weights
+
+Loss = Callable[[jax.Array, Any], jax.Array]  # of a network's outputs and the batch
+
+_ADAM_SHARE = 0.25  # of the rate, for the biases and the last layer
+
+
+class Descent:
+    """One network's weights and its optimiser. A step runs on one thread, so it is repeatable."""
+
+    def __init__(
+        self, layers: Sequence[Layer], padded: bool, loss: Loss, first: Weights, decay: float
+    ) -> None:
+        jax.config.update("jax_cpu_enable_async_dispatch", False)  # or threads would take turns
+        forward = partial(_forward, layers, padded)
+        # Muon evens out a hidden layer's update over its directions, and so needs far fewer steps.
+        optimiser = optax.contrib.muon(
+            1.0, beta=0.9, weight_decay=decay, adam_learning_rate=_ADAM_SHARE, adam_b2=0.99
+        )
+
+        def step(state: Any, rate: float, batch: Any) -> Any:
+            weights, moments = state
+            inputs = _relit(batch.inputs, batch.light)
+            gradients = jax.grad(lambda each: loss(forward(each, inputs)[-1], batch))(weights)
+            updates, moments = optimiser.update(gradients, moments, weights)
+            return jax.tree.map(lambda old, new: old + rate * new, weights, updates), moments
+
+        def peaks(weights: Weights, batch: Any) -> list[jax.Array]:
+            hidden = forward(weights, _relit(batch.inputs, batch.light))[:-1]
+            return [each.max(axis=(0, 1, 2)) for each in hidden]
+
+        options = {"xla_cpu_multi_thread_eigen": False}
+        self._step = jax.jit(step, compiler_options=options)
+        self._peaks = jax.jit(peaks, compiler_options=options)
+        self._processor = jax.devices("cpu")[0]
+        moments = jax.jit(optimiser.init)(first)
+        self._state = jax.device_put((first, moments), self._processor)
+
+    @property
+    def weights(self) -> Weights:
+        return jax.tree.map(np.asarray, self._state[0])
+
+    @property
+    def arrays(self) -> list[NDArray[Any]]:
+        """All that a run needs to resume."""
+        return [np.asarray(leaf) for leaf in jax.tree.leaves(self._state)]
+
+    def resume(self, arrays: Sequence[NDArray[Any]]) -> None:
+        state = jax.tree.unflatten(jax.tree.structure(self._state), arrays)
+        self._state = jax.device_put(state, self._processor)
+
+    def step(self, rate: float, batch: Any) -> None:
+        self._state = self._step(self._state, np.float32(rate), batch)
+
+    def peaks(self, batches: Iterable[Any]) -> list[NDArray[np.float32]]:
+        """The greatest value of each hidden layer's channels."""
+        each = [self._peaks(self._state[0], batch) for batch in batches]
+        return [np.max(layer, axis=0) for layer in zip(*each, strict=True)]
+
+
+def _relit(inputs: jax.Array, light: jax.Array) -> jax.Array:
+    values, light = inputs.astype(jnp.float32) - 128, light[:, None, None]
+    gain, offset, real, imaginary, cb_offset, cr_offset = (light[..., i, None] for i in range(6))
+    parts = [values[..., :LUMAS] * gain + offset]
+    if inputs.shape[3] > LUMAS:
+        cb, cr = values[..., LUMAS, None], values[..., LUMAS + 1, None]
+        parts += [cb * real - cr * imaginary + cb_offset, cb * imaginary + cr * real + cr_offset]
+    whole = jnp.round(jnp.concatenate(parts, axis=3)).clip(-128, 127)
+    return whole * INPUT_SCALES[: inputs.shape[3]]
+
+
+def _forward(
+    layers: Sequence[Layer], padded: bool, weights: Weights, values: jax.Array
+) -> list[jax.Array]:
+    outputs: list[jax.Array] = []
+    for layer, (matrix, biases) in zip(layers, weights, strict=True):
+        sizes, sides = (layer.rows, layer.columns), values.shape[1:3]
+        if sizes == (1, 1):
+            values = values @ matrix.reshape(layer.taps, -1)
+        elif sizes == sides and not padded:
+            values = values.reshape(len(values), 1, 1, -1) @ matrix.reshape(layer.taps, -1)
+        else:
+            margins = [
+                _margins(*each, layer.stride, padded) for each in zip(sides, sizes, strict=True)
+            ]
+            values = jax.lax.conv_general_dilated(
+                values,
+                jnp.reshape(matrix, (*sizes, layer.inputs, -1)),
+                (layer.stride, layer.stride),
+                margins,
+                dimension_numbers=("NHWC", "HWIO", "NHWC"),
+            )
+        values += biases
+        if len(outputs) < len(layers) - 1:
+            values = jax.nn.relu(values)
+        outputs.append(values)
+    return outputs
+
+
+def _margins(side: int, size: int, stride: int, padded: bool) -> tuple[int, int]:
+    before = padding(size, stride) * padded
+    return before, max(
+        0, (output_side(side, size, stride, padded) - 1) * stride + size - before - side
+    )

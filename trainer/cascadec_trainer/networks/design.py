@@ -1,0 +1,203 @@
+"""Choosing the networks' shapes: the largest that a frame's cost allows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from cascadec_core.errors import CascadecError
+from cascadec_core.networks.extents import DOUBLING
+from cascadec_core.networks.layers import Layer
+from cascadec_core.networks.model import (
+    BOX_OUTPUTS,
+    FINEST_SIZE,
+    MAX_LEVELS,
+    LastNode,
+    NetworkModel,
+    Root,
+    block_channels,
+    blocks_of,
+    multiply_adds,
+)
+from cascadec_trainer.options.recipe import Recipe
+
+USUAL_INSTRUCTIONS = 12e6  # a frame, on a Cortex-M4
+SMALLEST = 24  # pixels; each octave but the first is for objects from this size to twice it
+_SIDE = 32
+_USUAL_SIZE = 16  # pixels of the first octave, that most objects should exceed
+_PATCH_BLOCKS = 12
+_ROWS_ABOVE = 10  # of blocks, that a small object's patch may start above its cell
+
+# Cortex-M4 instructions, as measured: for each pixel of an RGB frame, and each multiply-add.
+_A_PIXEL = {False: 7.5, True: 11.0}  # by colour
+_A_MULTIPLY_ADD = 1.05
+_AGAINST_M4 = {"cortex-m4": 1, "cortex-m7": 1, "cortex-m33": 1, "cortex-m55": 0.6, "aarch64": 0.7}
+_SCALAR_AGAINST_M4 = 4.0
+_CODE_BYTES = 14_000
+
+_ROOT_WIDTHS = (24, 20, 16, 12, 8)
+_NODE_WIDTHS = (36, 32, 28, 24, 20, 16, 12)
+_SPARE_PASSES = 5  # on false proposals, in a usual frame
+_PASSES_AN_OBJECT = 2.2
+_ROOT_SHARE = 0.7  # of what the pyramid leaves
+_USUAL_FLASH = 124 << 10
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the model is to do."""
+
+    labels: tuple[str, ...]
+    angles: int
+    landmarks: tuple[str, ...]
+    colour: bool
+    first_octave: int
+    frame: tuple[int, int]  # a usual one
+    objects_a_frame: float
+
+
+@dataclass(frozen=True)
+class Limits:
+    instructions: float | None = None  # a frame
+    flash: int | None = None
+    target: str = "cortex-m4"
+
+    @property
+    def m4_instructions(self) -> float:
+        """What a model that fits would take on a Cortex-M4."""
+        if self.instructions is None:
+            return USUAL_INSTRUCTIONS
+        return self.instructions / _AGAINST_M4.get(self.target, _SCALAR_AGAINST_M4)
+
+
+def choose_first_octave(sizes: ArrayLike, min_size: float | None) -> int:
+    """The coarsest in which the objects can be found. Each step up quarters the root's cost."""
+    if min_size is not None:
+        return min(max(0, math.floor(math.log2(min_size / (1.5 * FINEST_SIZE)))), MAX_LEVELS - 1)
+    small, median = np.percentile(np.asarray(sizes), [15, 50])
+    wanted = min(math.log2(small / FINEST_SIZE), math.log2(median / _USUAL_SIZE))
+    # Beyond the second octave, a higher one saves little, and so has to be well clear.
+    octave = math.floor(wanted) if wanted < 1 else max(1, math.floor(wanted - 0.75))
+    return min(max(0, octave), MAX_LEVELS - 1)
+
+
+def choose_skeleton(task: Task, recipe: Recipe, limits: Limits) -> NetworkModel:
+    """A model whose weights are all 0."""
+    options, budget = recipe.networks, limits.m4_instructions
+    roots: tuple[int, ...] = (options.root_width,) if options.root_width else _ROOT_WIDTHS
+    nodes: tuple[int, ...] = (options.node_width,) if options.node_width else _NODE_WIDTHS
+    if limits.instructions or limits.flash:  # a budget may take more than the default would
+        roots += () if options.root_width else (4,)
+        nodes += () if options.node_width else (8, 4)
+    flash = limits.flash or _USUAL_FLASH
+    passes = _SPARE_PASSES + _PASSES_AN_OBJECT * task.objects_a_frame
+
+    def model(root: int, node: int) -> NetworkModel:
+        return _skeleton(task, recipe, root, node)
+
+    def root_fits(width: int) -> bool:
+        least = model(width, nodes[-1])
+        share = _ROOT_SHARE * (budget - _pyramid_instructions(least, task.frame))
+        return (
+            _A_MULTIPLY_ADD * _root_multiply_adds(least, task.frame) <= share
+            and instructions(model(width, max(nodes[-1], min(nodes[0], 24))), task.frame, passes)
+            <= budget
+            and flash_bytes(least) <= 0.6 * flash
+        )
+
+    root = next(filter(root_fits, roots), roots[-1])
+    fitting = (
+        width
+        for width in nodes
+        if instructions(model(root, width), task.frame, passes) <= budget
+        and flash_bytes(model(root, width)) <= flash
+    )
+    chosen = model(root, next(fitting, nodes[-1]))
+    if limits.flash and flash_bytes(chosen) > limits.flash:
+        raise CascadecError(
+            f"no model of networks fits {limits.flash:,} bytes; the least is about "
+            f"{flash_bytes(chosen):,}. Try --kind trees"
+        )
+    if limits.instructions and (least := instructions(chosen, task.frame, 1)) > budget:
+        raise CascadecError(
+            f"no model of networks fits {limits.instructions:,.0f} instructions a frame; the "
+            f"least is about {least * limits.instructions / budget:,.0f}. A smaller frame, "
+            "a larger --min-size or --kind trees costs less"
+        )
+    return chosen
+
+
+def instructions(model: NetworkModel, frame: tuple[int, int], passes: float) -> float:
+    """An estimate for a Cortex-M4 and an RGB frame, with so many passes of the last node."""
+    node = model.last_node
+    a_pass = multiply_adds(node.layers, node.blocks, node.blocks, padded=False)
+    samples = 25 * node.blocks**2 * model.channels
+    networks = _root_multiply_adds(model, frame) + passes * (a_pass + samples)
+    return _pyramid_instructions(model, frame) + _A_MULTIPLY_ADD * networks
+
+
+def flash_bytes(model: NetworkModel) -> int:
+    layers = (*model.root.layers, *model.last_node.layers)
+    return _CODE_BYTES + sum(len(layer.weights) + 8 * layer.outputs for layer in layers)
+
+
+def _pyramid_instructions(model: NetworkModel, frame: tuple[int, int]) -> float:
+    return _A_PIXEL[model.colour] * math.prod(frame)
+
+
+def _root_multiply_adds(model: NetworkModel, frame: tuple[int, int]) -> int:
+    return sum(
+        multiply_adds(model.root.layers, blocks_of(frame[1], k), blocks_of(frame[0], k), True)
+        for k in model.octaves(*frame)
+    )
+
+
+def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> NetworkModel:
+    def stretch(size: float) -> int:
+        return round(2 * DOUBLING * math.log2(size / _SIDE))
+
+    def width(share: float) -> int:
+        return max(4, 4 * round(share * node_width / 4))
+
+    channels = block_channels(task.colour)
+    middle = [(3, 2, root_width), *[(3, 1, root_width)] * 4, (1, 1, max(24, root_width))]
+    last_octave = MAX_LEVELS - 1
+    if recipe.max_size:
+        octave = math.ceil(math.log2(recipe.max_size / (2 * SMALLEST)))
+        last_octave = min(max(task.first_octave, octave), last_octave)
+    root = Root(
+        _layers(channels, [(2, 2, 8), *middle, (1, 1, BOX_OUTPUTS + 1)]),
+        task.first_octave,
+        last_octave,
+        _SIDE,
+        threshold=0,
+        least_stretch=stretch(0.95 * SMALLEST),
+        most_stretch=stretch(2.2 * SMALLEST),
+        overlap=77,
+    )
+    outputs = BOX_OUTPUTS + len(task.labels) + task.angles + 2 * len(task.landmarks)
+    hidden = [(2, 1, width(1 / 2)), (3, 2, width(1)), (3, 1, width(4 / 3)), (3, 1, width(8 / 3))]
+    node = LastNode(
+        _layers(channels, [*hidden, (1, 1, outputs)]),
+        _PATCH_BLOCKS,
+        context=320,
+        first_octave=min(task.first_octave, max(1, task.first_octave - 1)),
+        kept_rows=root.blocks_needed(1) - root.cell // 2 + _ROWS_ABOVE,
+        passes=2,
+        settled=180,
+        retry=0,
+    )
+    model = NetworkModel(task.colour, root, node, overlap=110, labels=task.labels)
+    return replace(model, angles=task.angles, landmarks=task.landmarks)
+
+
+def _layers(inputs: int, shapes: Sequence[tuple[int, int, int]]) -> tuple[Layer, ...]:
+    layers = []
+    for size, stride, outputs in shapes:
+        weights = bytes(outputs * size * size * inputs)
+        layers.append(Layer(size, size, stride, weights, (0,) * outputs, (0,) * outputs))
+        inputs = outputs
+    return tuple(layers)

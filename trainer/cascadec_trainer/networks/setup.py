@@ -1,0 +1,132 @@
+"""Reading the datasets, and all that they and the recipe decide before anything is learned."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cascadec_core.errors import CascadecError
+from cascadec_core.networks.model import FINEST_SIZE, MAX_LANDMARKS, NetworkModel
+from cascadec_trainer.datasets import Box, Dataset
+from cascadec_trainer.networks import design, lot
+from cascadec_trainer.networks.batches import Variety, mirror_partners
+from cascadec_trainer.networks.photos import Photo, Photos, Reading, read_photos
+from cascadec_trainer.options.recipe import Recipe, given_keys
+from cascadec_trainer.training import defaults
+from cascadec_trainer.training.checkpoint import Checkpoint
+from cascadec_trainer.training.resources import Context, MemoryNeed, Resources, open_context
+from cascadec_trainer.training.views import item_weights
+
+_JAX_BYTES = 450 << 20
+_LEAST_WITH_DETAILS = 10  # boxes that have an angle or a landmark, for it to be learned
+
+
+@dataclass(frozen=True)
+class Setup:
+    photos: Photos
+    recipe: Recipe
+    limits: design.Limits
+    task: design.Task
+    skeleton: NetworkModel
+    variety: Variety
+    mirror: bool | None  # None leaves it to training
+    emphasis: NDArray[np.float64]  # of each labelled item
+    too_small: float  # the share of the objects that are under the least size in the frame
+    checkpoint: Checkpoint
+    context: Context
+
+
+@contextmanager
+def open_setup(
+    data: Dataset,
+    backgrounds: Sequence[Dataset],
+    recipe: Recipe,
+    resources: Resources,
+    limits: design.Limits,
+) -> Iterator[Setup]:
+    """The photos can be loaded for as long as it is open."""
+    parts = [defaults.without_test(each).items for each in (data, *backgrounds)]
+    labels = defaults.chosen_labels(defaults.without_test(data), recipe)
+    boxes = [b for item in parts[0] for b in item.boxes if not b.ignore and b.label in labels]
+    sizes = [math.sqrt(box.w * box.h) for box in boxes]
+    in_frame = defaults.sizes_in_frame(parts[0], labels, recipe.frame, only_far_larger=True)
+    octave = design.choose_first_octave(in_frame if len(in_frame) else sizes, recipe.min_size)
+    too_small = float(np.mean(in_frame < FINEST_SIZE << octave)) if len(in_frame) else 0
+    angles, landmarks = _details(boxes)
+    frame = recipe.frame if too_small < 0.5 else None
+    reading = Reading(
+        labels, landmarks, design.SMALLEST << octave + 1, frame, defaults.held_share(len(boxes))
+    )
+    emphasis = item_weights(parts[0], recipe)
+    need = MemoryNeed(_JAX_BYTES + lot.MOST_PIXELS * lot.BYTES_A_PIXEL, "train with --kind trees")
+    with open_context(resources, need, len(boxes) + sum(map(len, parts))) as context:
+        photos = read_photos(parts, reading, recipe, context)
+        del data, backgrounds, parts, boxes
+        if not any((photo.labels >= 0).any() for photo in photos.learned):
+            raise CascadecError("every box has its centre outside its image")
+        context.make_room()
+        usual = as_the_camera_sees(photos.learned)
+        task = design.Task(
+            defaults.label_names(labels, recipe),
+            angles,
+            landmarks,
+            photos.colour,
+            octave,
+            recipe.frame if limits.instructions else _usual_size(usual),
+            float(np.mean([(photo.labels >= 0).sum() for photo in usual])),
+        )
+        given = {"roll": 6, "stretch": 0.07, "lighting": 1} | given_keys(recipe.augmentation)
+        variety = Variety(given["roll"], given["stretch"], given["lighting"], mirror=False)
+        options = (recipe, task, limits, emphasis.tobytes())
+        yield Setup(
+            photos,
+            recipe,
+            limits,
+            task,
+            design.choose_skeleton(task, recipe, limits),
+            variety,
+            _mirror(recipe.mirror, landmarks),
+            emphasis,
+            too_small,
+            Checkpoint.of(context.checkpoints, photos.store, *options),
+            context,
+        )
+
+
+def as_the_camera_sees(photos: Sequence[Photo]) -> list[Photo]:
+    """The labelled ones. A large photo's fitted copy comes after it, and takes its place."""
+    return list({photo.scene.item: photo for photo in photos if photo.scene.source == 0}.values())
+
+
+def _usual_size(photos: Sequence[Photo]) -> tuple[int, int]:
+    scene = sorted((photo.scene for photo in photos), key=lambda s: s.area)[len(photos) // 2]
+    return scene.width, scene.height
+
+
+def _details(boxes: Sequence[Box]) -> tuple[int, tuple[str, ...]]:
+    """How many angles are to be learned, and which landmarks."""
+    yaws, rolls = (sum(getattr(b, axis) is not None for b in boxes) for axis in ("yaw", "roll"))
+    angles = 0 if yaws < _LEAST_WITH_DETAILS else 2 if rolls < _LEAST_WITH_DETAILS else 3
+    counts: dict[str, int] = {}
+    for box in boxes:
+        for name, _, _ in box.landmarks:
+            counts[name] = counts.get(name, 0) + 1
+    landmarks = tuple(name for name, count in counts.items() if count >= _LEAST_WITH_DETAILS)
+    if len(landmarks) > MAX_LANDMARKS:
+        raise CascadecError(
+            f"the data has {len(landmarks)} landmarks, and a model holds at most {MAX_LANDMARKS}"
+        )
+    return angles, landmarks
+
+
+def _mirror(chosen: bool | None, landmarks: Sequence[str]) -> bool | None:
+    if not landmarks or mirror_partners(landmarks):
+        return chosen
+    if chosen:
+        raise CascadecError(
+            "--mirror needs to know which landmarks change places; name them with left and right"
+        )
+    return False
