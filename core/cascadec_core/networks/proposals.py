@@ -70,7 +70,7 @@ def suppress(proposals: Proposals, overlap: int) -> Iterator[tuple[int, int, Ext
     """Each group's leader, its number of members, and its box. The best comes first.
 
     The best proposal that is left leads all those that it overlaps. Their boxes are averaged, with
-    a weight that halves for each 256 by which a score falls short of the leader's.
+    a weight that halves for each 512 by which a score falls short of the leader's.
     """
     extents, scores = proposals["extent"], proposals["score"]
     left = ranked(proposals, "score")
@@ -79,6 +79,6 @@ def suppress(proposals: Proposals, overlap: int) -> Iterator[tuple[int, int, Ext
         leader = left[0]
         joins = overlapping(extents[left], extents[leader], overlap)
         members, left = left[joins], left[~joins]
-        shortfalls = np.maximum(scores[members] - scores[leader], _LEAST_EXPONENT)
+        shortfalls = np.maximum(scores[members] - scores[leader] >> 1, _LEAST_EXPONENT)
         votes = power_of_two(np.full_like(members, _FULL_VOTE), shortfalls)
         yield int(leader), len(members), votes @ extents[members] // votes.sum()

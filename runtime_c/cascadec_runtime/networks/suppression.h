@@ -1,6 +1,6 @@
 /* From judged hits to boxes. The best hit that is left leads all those that it overlaps. */
 
-#define CC_FULL_VOTE 256 /* a vote halves for each 256 by which its score is short of the leader's */
+#define CC_FULL_VOTE 256 /* a vote halves for each 512 by which its score is short of the leader's */
 
 CC_INLINE cc_hit *cc_best_hit(const cc_scan *scan)
 {
@@ -23,7 +23,8 @@ CC_INLINE int32_t cc_take_members(cc_scan *scan, const cc_hit *leader, cc_extent
     int32_t members = 0;
     for (cc_hit *hit = scan->hits; hit != scan->hits + scan->hit_count; hit++) {
         if (hit->score >= 0 && cc_overlap(&hit->extent, &leader->extent, CC_OVERLAP)) {
-            const int32_t vote = cc_power_of_two(CC_FULL_VOTE, cc_max(hit->score - score, -2047));
+            const int32_t shortfall = cc_floor_shift(hit->score - score, 1);
+            const int32_t vote = cc_power_of_two(CC_FULL_VOTE, cc_max(shortfall, -2047));
             x += (uint32_t)(vote * hit->extent.centre[0]);
             y += (uint32_t)(vote * hit->extent.centre[1]);
             width += (uint32_t)(vote * hit->extent.sides[0]);

@@ -21,6 +21,7 @@ ROOT_BATCH, NODE_BATCH = 12, 64
 CELLS = 12  # on each side of one of the root's examples
 _AT_A_TIME = 25  # batches that are made together
 _ZOOM = 0.5  # octaves, either way
+_SHRUNK = 0.6  # the share of examples that may be made smaller
 _GREY_SHARE = 0.08
 _MOST_BOXES = 48  # in one of the root's examples
 _DEGREES = 256 * ANGLE_UNIT / 100  # for an output of 1
@@ -87,6 +88,8 @@ def root_batches(
         photos, objects = lot.draw(rng, count)
         photos = np.where(on_object, photos, rng.integers(len(lot.sizes), size=count))
         zooms = rng.uniform(-_ZOOM, _ZOOM, count)
+        shrinks = _shrinks(rng, lot, objects) * on_object
+        zooms += shrinks
         own = np.log2(_sizes(objects) / SMALLEST) - zooms + rng.uniform(-0.2, 0.2, count)
         others = root.first_octave + rng.choice(4, count, p=[0.55, 0.27, 0.13, 0.05])
         octaves = np.where(on_object, np.floor(own), others).clip(root.first_octave, None)
@@ -126,7 +129,9 @@ def node_batches(
         boxes[:, :2] += rng.normal(0, 0.1, (count, 2)) * jitter * boxes[:, 2:]
         stretches = rng.normal(0, 0.12, (count, 2)) + rng.normal(0, 0.12, (count, 1))
         boxes[:, 2:] *= np.exp(jitter * stretches)
-        yield from _split(node_examples(rng, lot, photos, boxes, model, variety), NODE_BATCH)
+        shrinks = np.round(_shrinks(rng, lot, boxes)).astype(np.int64)
+        examples = node_examples(rng, lot, photos, boxes, model, variety, shrinks)
+        yield from _split(examples, NODE_BATCH)
 
 
 def node_examples(
@@ -136,17 +141,21 @@ def node_examples(
     boxes: Floats,
     model: NetworkModel,
     variety: Variety,
+    shrinks: Indices,
 ) -> NodeBatch:
+    """Each is as if its photo were smaller by `shrinks` octaves."""
     node, root, count = model.last_node, model.root, len(boxes)
-    whole = np.maximum(np.round(boxes * (1 << FRACTION_BITS)), 1).astype(np.int64)
+    seen = boxes / 2.0 ** shrinks[:, None]
+    whole = np.maximum(np.round(seen * (1 << FRACTION_BITS)), 1).astype(np.int64)
     # As if the root had proposed each box, in the octave that is for its size.
-    octaves = np.floor(np.log2(_sizes(boxes) / SMALLEST) + rng.uniform(-0.4, 0.4, count))
+    octaves = np.floor(np.log2(_sizes(seen) / SMALLEST) + rng.uniform(-0.4, 0.4, count))
     lag = root.blocks_needed(1) - root.cell // 2
-    known = boxes[:, 1] + lag * 2 ** (octaves.clip(root.first_octave, None) + 1)
+    known = seen[:, 1] + lag * 2 ** (octaves.clip(root.first_octave, None) + 1)
     known = known.clip(0, MAX_SIDE).astype(np.int64)
     levels, _ = plan_patches(node, whole, known, MAX_SIDE, MAX_LEVELS)
-    warp = _warp(rng, steps_of(node, whole, levels) * 2.0 ** (levels[:, None] - 8), variety)
-    inputs = _cut(lot, photos, levels, whole[:, :2] / (1 << FRACTION_BITS), warp, node.blocks)
+    steps, levels = steps_of(node, whole, levels), levels + shrinks
+    warp = _warp(rng, steps * 2.0 ** (levels[:, None] - 8), variety)
+    inputs = _cut(lot, photos, levels.clip(0, MAX_LEVELS - 1), boxes[:, :2], warp, node.blocks)
 
     ignored = lot.labels[photos] < 0
     overlaps, inside = _overlaps(boxes[:, None], lot.extents[photos])
@@ -180,6 +189,12 @@ def mirror_partners(landmarks: Sequence[str]) -> list[int]:
     if partners == names or sorted(partners) != sorted(set(names)):
         return []
     return [names.index(partner) for partner in partners]
+
+
+def _shrinks(rng: np.random.Generator, lot: Lot, extents: Floats) -> Floats:
+    """Octaves that make some boxes as small as other objects are. Large objects so teach small."""
+    others = _sizes(lot.draw(rng, len(extents))[1])
+    return np.log2(_sizes(extents) / others).clip(0, 4) * (rng.random(len(extents)) < _SHRUNK)
 
 
 def _sizes(extents: Floats) -> Floats:

@@ -187,10 +187,10 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
         first_octave=min(task.first_octave, max(1, task.first_octave - 1)),
         kept_rows=root.blocks_needed(1) - root.cell // 2 + _ROWS_ABOVE,
         passes=2,
-        settled=180,
+        settled=165,
         retry=0,
     )
-    model = NetworkModel(task.colour, root, node, overlap=110, labels=task.labels)
+    model = NetworkModel(task.colour, root, node, overlap=128, labels=task.labels)
     return replace(model, angles=task.angles, landmarks=task.landmarks)
 
 

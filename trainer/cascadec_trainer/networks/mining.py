@@ -70,7 +70,8 @@ def mirror_images_look_alike(rng: np.random.Generator, lot: Lot, model: NetworkM
     It does not if the data has the mirror image under another label, or as background.
     """
     photos, boxes = lot.draw(rng, _MIRROR_TRIALS)
-    examples = node_examples(rng, lot, photos, boxes, model, Variety(0, 0, 0, mirror=False))
+    still = Variety(0, 0, 0, mirror=False)
+    examples = node_examples(rng, lot, photos, boxes, model, still, np.zeros_like(photos))
     network, inputs = NetworkReference(model).last_node, examples.inputs
     mirrored = inputs[:, :, ::-1][..., _MIRRORED_BLOCK[: inputs.shape[3]]]
     beliefs = []

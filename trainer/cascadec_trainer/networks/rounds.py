@@ -32,7 +32,7 @@ from cascadec_trainer.networks.validation import (
 )
 
 _ROUNDS = 10
-_NODE_STEPS = 1.5  # for each of the root's
+_NODE_STEPS = 1.2  # for each of the root's
 _RATE = 0.02
 _WARM_UP = 50  # steps
 _FALLING = 0.7  # of the steps, over which the rate falls to 0
@@ -139,7 +139,7 @@ class _Round:
             threshold=root_threshold(_PROPOSING),
         )
         layers = quantised(model.last_node.layers, weights, node_peaks)
-        node = structs.replace(model.last_node, layers=layers, retry=ONE * (SCORE_FLOOR - 3))
+        node = structs.replace(model.last_node, layers=layers, retry=ONE * (SCORE_FLOOR - 2))
         return structs.replace(model, root=root, last_node=node)
 
     def _is_solved(self, model: NetworkModel) -> bool:
