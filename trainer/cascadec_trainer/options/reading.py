@@ -16,12 +16,12 @@ from cascadec_core.limits import MAX_SETTINGS_BYTES
 T = TypeVar("T", bound=Struct)
 
 
-def read_options(kind: type[T], path: Path | None = None, **overrides: Any) -> T:
+def read_options(kind: type[T], path: Path | None = None, /, **overrides: Any) -> T:
     """Options from a TOML file, if there is one, under the overrides that are not None."""
     return options_from(kind, given_options(kind, path, **overrides), path)
 
 
-def given_options(kind: type[T], path: Path | None = None, **overrides: Any) -> dict[str, Any]:
+def given_options(kind: type[T], path: Path | None = None, /, **overrides: Any) -> dict[str, Any]:
     """As `read_options`, but only the keys that were given."""
     table = {} if path is None else _read_toml(path)
     given = msgspec.to_builtins({k: value for k, value in overrides.items() if value is not None})
