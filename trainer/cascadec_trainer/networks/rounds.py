@@ -144,6 +144,8 @@ class _Round:
 
     def _is_solved(self, model: NetworkModel) -> bool:
         held = self.setup.photos.held[:64]
+        if model.angles or model.landmarks:  # AP50 does not say how well these are learned
+            return False
         if sum((photo.labels >= 0).sum() for photo in held) < 10:
             return False
         tried = judge_photos(NetworkReference(model), self.setup, held)
