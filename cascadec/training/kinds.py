@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,12 +18,15 @@ from cascadec_trainer.networks import design
 from cascadec_trainer.networks import setup as networks
 from cascadec_trainer.options.kinds import Kind
 from cascadec_trainer.options.recipe import Recipe
+from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.training import budget, missed_labels
 from cascadec_trainer.training import pipeline as trees
 from cascadec_trainer.training.calibration import Validation
 from cascadec_trainer.training.defaults import suits_networks
 from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.training.setup import Setup
+
+_NO_CLUSTER = "note: networks learn on this machine alone, so the cluster is not used"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,9 @@ def open_training(
 ) -> Iterator[Outcome]:
     """Trains. The outcome's images can be loaded for as long as this is open."""
     if kind == "networks" or (kind is None and suits_networks(data)):
+        if resources.cluster is not None:
+            Progress(resources.show_progress).say(_NO_CLUSTER)
+            resources = replace(resources, cluster=None)
         limits = design.Limits(device.instructions, device.flash, device.target)
         for_networks = networks.open_setup(data, backgrounds, recipe, resources, limits)
         del data, backgrounds  # so that their memory can be freed

@@ -1,4 +1,4 @@
-"""Gradient descent on the networks, in floating point. Only this file and `losses` import JAX."""
+"""Gradient descent on the networks, in floating point."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.networks.layers import Layer, output_side, padding
 from cascadec_core.networks.pyramid import LUMAS
+from cascadec_trainer.networks.processor import Processor
 from cascadec_trainer.networks.quantising import INPUT_SCALES, Weights
 
 Loss = Callable[[jax.Array, Any], jax.Array]  # of a network's outputs and the batch
@@ -25,7 +26,6 @@ class Descent:
     def __init__(
         self, layers: Sequence[Layer], padded: bool, loss: Loss, first: Weights, decay: float
     ) -> None:
-        jax.config.update("jax_cpu_enable_async_dispatch", False)  # or threads would take turns
         forward = partial(_forward, layers, padded)
         # Muon evens out a hidden layer's update over its directions, and so needs far fewer steps.
         optimiser = optax.contrib.muon(
@@ -43,12 +43,9 @@ class Descent:
             hidden = forward(weights, _relit(batch.inputs, batch.light))[:-1]
             return [each.max(axis=(0, 1, 2)) for each in hidden]
 
-        options = {"xla_cpu_multi_thread_eigen": False}
-        self._step = jax.jit(step, compiler_options=options)
-        self._peaks = jax.jit(peaks, compiler_options=options)
-        self._processor = jax.devices("cpu")[0]
-        moments = jax.jit(optimiser.init)(first)
-        self._state = jax.device_put((first, moments), self._processor)
+        processor = Processor()
+        self._step, self._peaks = processor.compiled(step), processor.compiled(peaks)
+        self._state = processor.compiled(lambda each: (each, optimiser.init(each)))(first)
 
     @property
     def weights(self) -> Weights:
@@ -60,8 +57,7 @@ class Descent:
         return [np.asarray(leaf) for leaf in jax.tree.leaves(self._state)]
 
     def resume(self, arrays: Sequence[NDArray[Any]]) -> None:
-        state = jax.tree.unflatten(jax.tree.structure(self._state), arrays)
-        self._state = jax.device_put(state, self._processor)
+        self._state = jax.tree.unflatten(jax.tree.structure(self._state), arrays)
 
     def step(self, rate: float, batch: Any) -> None:
         self._state = self._step(self._state, np.float32(rate), batch)
