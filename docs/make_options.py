@@ -14,6 +14,7 @@ from msgspec.structs import FieldInfo
 
 from cascadec.api.train import Settings
 from cascadec.cli.train import train, train_pose
+from cascadec_trainer.options.kinds import kind_asked_for
 from cascadec_trainer.options.pose import PoseRecipe
 from cascadec_trainer.options.reading import allowed_values, table_kind
 
@@ -34,6 +35,9 @@ An option is a key in the TOML file that `--config` names, and a keyword of the
 [Python call](python-api.md). Some also have a flag, which overrides the file. A name with a dot is
 a key of a table: `scan.step` is `step` under `[scan]`. The keys that you leave out of a table keep
 their defaults.
+
+An option that is marked as only for [networks or trees](own-object.md#networks-or-trees) makes
+`train` choose that kind of model.
 
 The size of an object or a window is the square root of its box's area.
 [examples/faces](../examples/faces) has the files that the stock models were trained with."""
@@ -72,23 +76,30 @@ def page() -> str:
         blocks.append(f"## {command.name}")
         for entry in entries(kind):
             if table_kind(entry.field.type) is None:
-                blocks += _option(entry, flags.pop(entry.field.name, None))
+                blocks += _option(entry, flags.pop(entry.field.name, None), _mark(kind, entry.key))
         for entry in entries(kind):
             if (table := table_kind(entry.field.type)) is None:
                 continue
-            blocks += [f"## {command.name}: {entry.key}", _prose(entry)]
+            blocks += [f"## {command.name}: {entry.key}", _prose(entry, _mark(kind, entry.key))]
             if table in listed:
                 same = f"The keys are [those of `train`](#train-{entry.key}), with other defaults:"
                 blocks.append(_wrapped(f"{same} {entry.default}."))
                 continue
             listed.add(table)
             for inner in entries(table, f"{entry.key}."):
-                blocks += _option(inner, flags.pop(inner.field.name, None))
+                mark = _mark(kind, entry.key, inner.key)
+                blocks += _option(inner, flags.pop(inner.field.name, None), mark)
         blocks += [f"## {command.name}: other flags", *_other_flags(list(flags.values()))]
     return "\n\n".join(blocks) + "\n"
 
 
-def _option(entry: Entry, flag: click.Option | None) -> list[str]:
+def _mark(options: type[Struct], *keys: str) -> str:
+    """What opens the text of an option that only one kind of model has."""
+    kind = kind_asked_for(dict.fromkeys(keys, ())) if options is Settings else None
+    return f"**Only for {kind}.** " if kind else ""
+
+
+def _option(entry: Entry, flag: click.Option | None, mark: str) -> list[str]:
     facts = [
         f"Values: {entry.values or allowed_values(entry.field.type)}",
         f"Default: {entry.default or _own_default(entry.field)}",
@@ -96,7 +107,7 @@ def _option(entry: Entry, flag: click.Option | None) -> list[str]:
     if flag is not None:
         facts.append(f"Flag: {_spelled(flag)}")
     bullets = "\n".join(_wrapped(f"- {fact}.", indent="  ") for fact in facts)
-    return [f"### `{entry.key}`", _prose(entry), bullets]
+    return [f"### `{entry.key}`", _prose(entry, mark), bullets]
 
 
 def _other_flags(flags: list[click.Option]) -> list[str]:
@@ -117,8 +128,8 @@ def _spelled(flag: click.Option) -> str:
     return ", ".join(f"`{name}{argument}`" for name in (*flag.opts, *flag.secondary_opts))
 
 
-def _prose(entry: Entry) -> str:
-    return f"{_wrapped(entry.meaning)}\n\n{_wrapped(entry.change)}"
+def _prose(entry: Entry, mark: str) -> str:
+    return f"{_wrapped(mark + entry.meaning)}\n\n{_wrapped(entry.change)}"
 
 
 def _wrapped(text: str, indent: str = "") -> str:

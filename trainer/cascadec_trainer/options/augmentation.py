@@ -15,9 +15,9 @@ class Augmentation(Options, frozen=True):
             "The standard deviation of a copy's in-plane rotation, in degrees.",
             change="Raise it if the camera will see the object more tilted than the photos show "
             "it.",
-            default="6 for a square box, and less for a long one. It is 180 if the objects are "
-            "mirrored and seem to have no upright, as cells have none. With fewer than 10 boxes "
-            "it is 9",
+            default="a few degrees for networks. For trees it is 6 for a square box, and less for "
+            "a long one. It is 180 if their objects are mirrored and seem to have no upright, as "
+            "cells have none, and 9 with fewer than 10 boxes",
         ),
     ] = 7.0
     stretch: Annotated[
@@ -25,7 +25,8 @@ class Augmentation(Options, frozen=True):
         about(
             "The standard deviation of the relative change in a copy's aspect ratio.",
             change="Raise it if a flat object will be seen at a slant.",
-            default="0.06, or 0.14 with fewer than 10 boxes",
+            default="a few hundredths for networks. For trees it is 0.06, or 0.14 with fewer than "
+            "10 boxes",
         ),
     ] = 0.04
     shear: Annotated[
@@ -72,9 +73,11 @@ class Augmentation(Options, frozen=True):
         float,
         Meta(ge=0, le=4),
         about(
-            "The strength of the random changes of gamma, gain and noise. 0 turns them off.",
+            "The strength of the random changes of lighting. For trees those are of gamma, gain "
+            "and noise. For networks they are of gain, brightness, saturation and hue, and some "
+            "copies are made grey. 0 turns them all off.",
             change="Raise it if the light will vary more than in the photos. Lower it under "
             "fixed lighting.",
-            default="1, or 1.5 with fewer than 10 boxes",
+            default="1, or 1.5 for trees with fewer than 10 boxes",
         ),
     ] = 1.0

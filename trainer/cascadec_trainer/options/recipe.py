@@ -55,10 +55,10 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     labels: Annotated[
         tuple[str, ...],
         about(
-            "The classes to find. Several classes share one model, with a branch for each. If "
-            "the data's boxes have no class, this gives them a name.",
-            change="Set it if the data has classes that you do not need, or classes whose aspect "
-            "ratios differ by more than 2 times.",
+            "The classes to find. Several classes share one model. If the data's boxes have no "
+            "class, this gives them a name.",
+            change="Set it if the data has classes that you do not need. Trees also need it if the "
+            "classes' aspect ratios differ by more than 2 times.",
             default="every class in the data",
         ),
     ] = ()
@@ -193,27 +193,27 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     min_size: Annotated[
         Size | None,
         about(
-            "The size of the smallest object to find, in pixels of the frame.",
+            "The size of the smallest object to find, in pixels of the frame. Trees need 12 or "
+            "more. Networks go by whole octaves, so they may find smaller objects too.",
             change="Raise it as far as your use allows, since nothing saves more: twice the size "
-            "is a quarter of the windows, and half the RAM.",
-            default="[small enough for nearly all the "
-            "objects](own-object.md#what-is-chosen-for-you), and at least 16, or 12 if most "
-            "objects are smaller than 20",
+            "is a quarter of the places to scan, and about half the RAM. Networks spend the saving "
+            "on more width, unless a budget stops them.",
+            default="[chosen from the objects' sizes](own-object.md#what-is-chosen-for-you). For "
+            "trees it is at least 16, or 12 if most objects are smaller than 20",
         ),
     ] = None
     max_size: Annotated[
         Size | None,
         about(
             "The size of the largest object to find, in pixels of the frame.",
-            change="Set it if the object never comes close, so that larger windows are not "
-            "scanned.",
+            change="Set it if the object never comes close, so that larger sizes are not scanned.",
             default="no limit",
         ),
     ] = None
     mirror: Annotated[
         bool | None,
         about(
-            "Whether the objects' left-right mirror images are positives too.",
+            "Whether the objects' left-right mirror images are learned too.",
             change="Set it if the choice that training prints is wrong. Turn it off for text, or "
             "to tell a left arrow from a right one.",
             default="`true` if the mirror images look like the other objects",
@@ -262,8 +262,8 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
         Table,
         table_of(Augmentation),
         about(
-            "Each positive is a copy of a labelled object with random changes, which this table "
-            "sets.",
+            "Training learns from copies of the labelled objects with random changes, which this "
+            "table sets.",
             change="Change these keys if the camera will see more variety than the photos show.",
         ),
     ] = field(default_factory=dict)
