@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +11,15 @@ from numpy.typing import NDArray
 from cascadec_core.errors import CascadecError
 from cascadec_core.networks.model import FINEST_SIZE, MAX_LANDMARKS, NetworkModel
 from cascadec_trainer.datasets import Box, Dataset
-from cascadec_trainer.networks import design, lot
+from cascadec_trainer.networks import design, memory
 from cascadec_trainer.networks.batches import Variety, mirror_partners
 from cascadec_trainer.networks.photos import Photo, Photos, Reading, read_photos
 from cascadec_trainer.options.recipe import Recipe, given_keys
 from cascadec_trainer.training import defaults
 from cascadec_trainer.training.checkpoint import Checkpoint
-from cascadec_trainer.training.resources import Context, MemoryNeed, Resources, open_context
+from cascadec_trainer.training.resources import Context, Resources, open_context
 from cascadec_trainer.training.views import item_weights
 
-_JAX_BYTES = 450 << 20
 _LEAST_WITH_DETAILS = 10  # boxes that have an angle or a landmark, for it to be learned
 
 
@@ -61,8 +60,8 @@ def open_setup(
         labels, landmarks, design.SMALLEST << octave + 1, frame, defaults.held_share(len(boxes))
     )
     emphasis = item_weights(parts[0], recipe)
-    need = MemoryNeed(_JAX_BYTES + lot.MOST_PIXELS * lot.BYTES_A_PIXEL, "train with --kind trees")
-    with open_context(resources, need, len(boxes) + sum(map(len, parts))) as context:
+    records = len(boxes) + sum(map(len, parts))
+    with open_context(resources, memory.LEAST_NEED, records) as context:
         photos = read_photos(parts, reading, recipe, context)
         del data, backgrounds, parts, boxes
         if not any((photo.labels >= 0).any() for photo in photos.learned):
@@ -81,18 +80,20 @@ def open_setup(
         given = {"roll": 6, "stretch": 0.07, "lighting": 1} | given_keys(recipe.augmentation)
         variety = Variety(given["roll"], given["stretch"], given["lighting"], mirror=False)
         options = (recipe, task, limits, emphasis.tobytes())
+        skeleton = design.choose_skeleton(task, recipe, limits)
+        need = memory.need_of([*photos.learned, *photos.held], skeleton, context.workers.count)
         yield Setup(
             photos,
             recipe,
             limits,
             task,
-            design.choose_skeleton(task, recipe, limits),
+            skeleton,
             variety,
             _mirror(recipe.mirror, landmarks),
             emphasis,
             too_small,
             Checkpoint.of(context.checkpoints, photos.store, *options),
-            context,
+            replace(context, need=need),
         )
 
 
