@@ -87,6 +87,8 @@ ANGLES = fields_in("angle")
 
 def detections_of(records: Records) -> list[Detection]:
     count = len(FIELDS)
+    if len(records.dtype) == count:  # no landmarks
+        return [Detection._make((*words, ())) for words in records.tolist()]
     return [Detection._make((*words[:count], words[count:])) for words in records.tolist()]
 
 
@@ -129,15 +131,18 @@ class Vocabulary(NamedTuple):
             for index, (name, field) in enumerate(FIELDS.items())
             if field.public and (field.unit != "angle" or name in self.angles)
         }
-        return lambda detections: [
-            Box(
-                **{name: read(each[index]) for name, (index, read) in public.items()},
-                landmarks=tuple(
-                    zip(self.landmarks, each.landmarks[::2], each.landmarks[1::2], strict=True)
-                ),
-            )
-            for each in detections
-        ]
+        # The angles that a model lacks are a box's last, so the rest can go by position.
+        parts = [public[name] for name in Box._fields if name in public]
+        names = self.landmarks
+
+        def box(each: Detection) -> Box:
+            values = [read(each[index]) for index, read in parts]
+            if not names:
+                return Box(*values)
+            points = zip(names, each.landmarks[::2], each.landmarks[1::2], strict=True)
+            return Box(*values)._replace(landmarks=tuple(points))
+
+        return lambda detections: list(map(box, detections))
 
 
 def degrees(hundredths: int) -> float:
