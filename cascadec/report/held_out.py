@@ -8,6 +8,7 @@ from cascadec.report.results import Picture, Results, least_size
 from cascadec_core.model.file import AnyModel
 from cascadec_trainer.datasets import Box
 from cascadec_trainer.evaluation import Found, LabelledImage, diagnose, score
+from cascadec_trainer.evaluation.mistakes import Place
 from cascadec_trainer.training.calibration import Validation
 
 Boxed = TypeVar("Boxed", Box, Found)
@@ -22,6 +23,7 @@ def held_out_results(
     """
     names = {"": ""} | {str(index): label for index, label in enumerate(model.labels)}
     pictures, images = [], []
+    crop_files: list[dict[Place, str]] = []  # by box, for each image
     for image, found in zip(validation.images, validation.found, strict=True):
         if image.kind == "fitted":
             continue
@@ -35,7 +37,10 @@ def held_out_results(
         pictures.append(Picture(image.load, zoom))
         truth = [_restored(box, zoom, names) for box in image.truth]
         images.append(LabelledImage(file, truth, [_restored(each, zoom, names) for each in found]))
+        crop_files.append(dict(zip(map(Place.of, truth), image.files, strict=False)))
     scores = score(images, model.labels, model.threshold, least_size(model))
+    misses = [replace(m, file=crop_files[m.image].get(m.box, m.file)) for m in scores.misses]
+    scores = replace(scores, misses=misses)
     diagnosis = diagnose(scores, dict(zip(model.labels, counts, strict=True)))
     return Results(pictures, scores, diagnosis, validation.curve, validation.photos)
 

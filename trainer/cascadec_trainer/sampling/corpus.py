@@ -1,9 +1,9 @@
 """The training data, decoded once: objects with their surroundings, and scenes to mine."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -67,9 +67,8 @@ class Corpus:
     objects: NDArray[np.void]
     scenes: tuple[Scene, ...]
     fingerprints: NDArray[np.void]  # of each item; in the end, of those that are learned from
-    oversampling: int = (
-        1  # scenes are this many times finer than the model scans them, for zooming in
-    )
+    oversampling: int = 1  # scenes are so many times finer than the model scans, for zooming in
+    crop_files: Mapping[int, str] = field(default_factory=dict)  # by item
 
     @property
     def cropped(self) -> bool:
@@ -87,7 +86,8 @@ class Corpus:
         objects["held"] = held[objects["item"]]
         used = (scene for scene in self.scenes if learned[scene.item] or held[scene.item])
         scenes = tuple(replace(scene, held=bool(held[scene.item])) for scene in used)
-        return Corpus(self.store, objects, scenes, self.fingerprints[learned], self.oversampling)
+        prints = self.fingerprints[learned]
+        return Corpus(self.store, objects, scenes, prints, self.oversampling, self.crop_files)
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,9 @@ def load_corpus(
     table = np.concatenate(objects)
     store.digest.update(table.tobytes())
     prints = np.frombuffer(fingerprints, f"V{BYTES}")
-    return Corpus(store, table, tuple(scenes), prints, options.oversampling), all_signatures
+    crops = {i: items[i][0] for i in table["item"][table["cropped"]].tolist()}
+    files = {i: str(item.path.with_name(item.name)) for i, item in crops.items()}
+    return Corpus(store, table, tuple(scenes), prints, options.oversampling, files), all_signatures
 
 
 _Cutout = tuple[Grey, tuple[float, ...]]

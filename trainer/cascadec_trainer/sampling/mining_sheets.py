@@ -29,6 +29,7 @@ _NO_BOXES = np.empty((0, 6))
 class MiningSheet:
     sheet: Sheet
     boxes: NDArray[np.float64]  # as Scene.boxes
+    items: tuple[int, ...] = ()  # of a grid's objects, whose boxes come first
 
 
 @dataclass(frozen=True)
@@ -177,4 +178,5 @@ def close_ups(
     corners = warps["rect"][:, :2] + centres - extents / 2
     boxes = np.column_stack([corners, extents, np.zeros(count), chosen["label"]])
     sheet = Sheet(WIDTH, HEIGHT, pictures, warps).over(behind.sheet)
-    return MiningSheet(sheet, np.vstack([boxes, behind.boxes]) if backdrop else boxes)
+    items = tuple(chosen["item"].tolist())
+    return MiningSheet(sheet, np.vstack([boxes, behind.boxes]) if backdrop else boxes, items)

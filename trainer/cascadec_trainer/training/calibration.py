@@ -52,6 +52,7 @@ class ValidationImage:
     scene: Scene | None  # None for crops painted side by side, on which only recall counts
     size: tuple[int, int]  # width and height
     worth: float = 1.0  # of finding each of its objects, in false hits
+    files: tuple[str, ...] = ()  # of the crop in each box, if there is no scene
 
     @classmethod
     def of(cls, corpus: Corpus, scene: Scene) -> "ValidationImage":
@@ -112,10 +113,9 @@ def validation_images(sampler: Sampler, seed: int) -> tuple[list[ValidationImage
     ]
     # Crops do not say how common they are, so their copies count as one object a photo at most.
     worth = min(photos, len(crops)) / max(1, sum(len(each.boxes) for each in sheets))
-    images += [
-        ValidationImage(partial(paint, each.sheet), each.boxes, None, (WIDTH, HEIGHT), worth)
-        for each in sheets
-    ]
+    for each in sheets:
+        load, files = partial(paint, each.sheet), tuple(corpus.crop_files[i] for i in each.items)
+        images.append(ValidationImage(load, each.boxes, None, (WIDTH, HEIGHT), worth, files))
     return images, photos
 
 
