@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from cascadec.detection.detector import ModelLike, file_of, load, opened, warn_of_crowd
+from cascadec.detection.detector import ModelLike, file_of, load, opened, warn_of_crowds
 from cascadec.detection.inputs import make_search
 from cascadec.outputs.box_table import box_table
 from cascadec.outputs.checks import Output, check_outputs, is_earlier_output, optional_path
@@ -51,6 +51,7 @@ def detect(
     load(detector)
     if min_size or max_size:
         check_sizes(detector.model, search.min_size, search.max_size)
+    crowds: set[Path] = set()
 
     def work(file: Path) -> list[Box] | CascadecError:
         try:
@@ -62,7 +63,7 @@ def detect(
         except CascadecError as error:
             return CascadecError(f"{file}: {error}")
         if crowded:
-            warn_of_crowd(file)
+            crowds.add(file)
         boxes = detector.boxes(detections)
         if drawings:
             from cascadec.outputs.drawing import draw_boxes
@@ -80,6 +81,7 @@ def detect(
             on_error(result)
         else:
             raise result
+    warn_of_crowds([file for file in files if file in crowds])
     if csv is not None:
         write_atomically(Path(csv), box_table(detector.vocabulary, found))
     return found

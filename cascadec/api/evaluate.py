@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cascadec.detection.detector import Detector, ModelLike, file_of, load, opened, warn_of_crowd
+from cascadec.detection.detector import Detector, ModelLike, file_of, load, opened, warn_of_crowds
 from cascadec.detection.inputs import make_search
 from cascadec.outputs.checks import Output, check_outputs, files_of, optional_path
 from cascadec.report.results import Picture, Results, least_size
@@ -120,6 +121,8 @@ def evaluate(
     parsed = detector.model
     if page and not parsed.finds_objects:
         raise CascadecError(f"{detector.name} only estimates pose, so it has no report")
+    if responses:
+        of_trees(parsed, "a response map")  # before any work
     names = _wanted(dataset, parsed.labels, label)
     split, whole = _of_split(list(dataset.items), split)
     items = [
@@ -135,16 +138,15 @@ def evaluate(
     everything = make_search(-math.inf, None, min_size, max_size)
     load(detector)
 
-    def work(item: Item) -> tuple[list[Detection], str | None]:
+    def work(item: Item) -> tuple[list[Detection], str | None, bool]:
         image = item.load_pixels()
         some, crowded = detector.scan(image, everything) if parsed.finds_objects else ([], False)
-        if crowded:
-            warn_of_crowd(item.path)
         if label is not None and len(parsed.labels) > 1:
             some = [each for each in some if parsed.labels[each.label] == label]
-        return some, recognise(parsed.learned_from, as_grey(image))
+        return some, recognise(parsed.learned_from, as_grey(image)), crowded
 
-    found, known = map(list, zip(*in_order(work, items, workers), strict=True))
+    found, known, crowded = map(list, zip(*in_order(work, items, workers), strict=True))
+    warn_of_crowds([item.path for item in compress(items, crowded)])
     same, alike = (
         [str(item.path) for item, each in zip(items, known, strict=True) if each == verdict]
         for verdict in ("same", "alike")

@@ -112,7 +112,7 @@ class Detector:
         search = make_search(threshold, region, min_size, max_size)
         found = self.scan(image, search, format, engine)
         if found.crowded:
-            warn_of_crowd("the image")
+            warn_of_crowds(["the image"])
         return self.boxes(found.detections)
 
     @cached_property
@@ -204,6 +204,11 @@ def file_of(model: ModelLike | None) -> Path | None:
     return None if model is None or isinstance(model, Detector) else find_model(model)
 
 
-def warn_of_crowd(image: object) -> None:
-    message = f"{image} is too crowded to keep all its objects apart, so some may be missing"
+def warn_of_crowds(images: Sequence[object]) -> None:
+    """Once, however many there are."""
+    if not images:
+        return
+    message = f"{images[0]} is too crowded to keep all its objects apart, so some may be missing"
+    if others := len(images) - 1:
+        message += f"; so {'is 1 more image' if others == 1 else f'are {others:,} more images'}"
     warnings.warn(message, CascadecWarning, stacklevel=3)

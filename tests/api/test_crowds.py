@@ -109,3 +109,14 @@ def test_the_c_pools_and_poses_a_crowd_as_the_reference_does(target):
     model = replace(model, chains=(model.chains[0][:8],))
     images = [picture(side, side, side + 30) for side in range(30, 200, 20)]
     assert verify(model, images, needs(target), flags=("-O0",), hard=False).boxes > 100
+
+
+@pytest.mark.parametrize("command", ["detect", "eval"])
+def test_a_run_gives_one_warning_for_all_its_crowds(command, tmp_path):
+    Detector.from_model(stump(0)).save(tmp_path / "model")
+    (folder := tmp_path / "crowds").mkdir()
+    for index in range(3):
+        Image.fromarray(picture(8 + index)).save(folder / f"{index}.png")
+    ran = run(command, tmp_path / "model", folder)
+    (warning,) = [line for line in ran.err.splitlines() if "crowded" in line]
+    assert f"{folder / '0.png'} is too crowded" in warning and "2 more images" in warning
