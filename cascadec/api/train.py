@@ -13,7 +13,8 @@ from cascadec.text.quantities import Amount, byte_count, pair, plain_count
 from cascadec.text.scores import diagnosis_lines
 from cascadec.text.terminal import counted, printable
 from cascadec.training.kinds import open_training
-from cascadec_core.model.file import of_trees
+from cascadec_core.errors import CascadecError
+from cascadec_core.networks.model import NetworkModel
 from cascadec_core.threads import check_workers
 from cascadec_trainer.datasets import Dataset, read_backgrounds, read_dataset
 from cascadec_trainer.options.fields import about
@@ -155,7 +156,12 @@ def train_pose(
         options["array"] = given_keys(options.get("array") or {}) | {"grid": pair(grid, "a grid")}
         options["method"] = options.get("method") or "array"
     recipe = read_options(PoseRecipe, config_file, **options)
-    base = None if detector is None else of_trees(opened(detector).model, "adding pose")
+    base = None if detector is None else opened(detector).model
+    if isinstance(base, NetworkModel):
+        raise CascadecError(
+            "pose cannot be added to a model of networks; `cascadec train` teaches it pose along "
+            "with the objects, if their boxes have a yaw and a pitch"
+        )
     resources = _resources(model_file, workers, cluster, memory, progress)
     inputs = [config_file, file_of(detector)]
     outputs = [Output(model_file, "model")]

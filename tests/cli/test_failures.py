@@ -100,7 +100,7 @@ def test_help_and_a_second_detect_import_nothing_slow():
         assert done.status == 0
         return set(re.findall(r"\| +(\w+)$", done.err, re.MULTILINE))
 
-    slow = {"numba", "matplotlib", "jinja2", "rich", "joblib"}
+    slow = {"numba", "matplotlib", "jinja2", "rich", "joblib", "jax", "optax"}
     assert imported("--help") & {"click", "numpy", *slow} == {"click"}
     succeed("detect", "model.cascadec", "photos")
     assert not imported("detect", "model.cascadec", "photos", "--draw", "out") & slow

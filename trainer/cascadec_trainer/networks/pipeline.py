@@ -53,12 +53,14 @@ def train_networks(setup: Setup, fits: Fits = lambda *_: True) -> Trained:
             "the networks do not fit the budget on this target; lower networks.root_width and "
             "networks.node_width, raise --min-size, or try --kind trees"
         )
-    precision = validation.average_precision(model, [t.above(model.root.threshold) for t in tried])
-    summary = f"AP50 in validation is {precision:.1%}"
-    if model.colour:
-        grey = judge_photos(NetworkReference(model), setup, photos, grey=True)
-        summary += f", and {validation.average_precision(model, grey):.1%} on grey frames"
     held = len(_objects(setup, held=True)) > 0
+    scored = [t.above(model.root.threshold) for t in tried if t.image.kind == "photo"]
+    summary = f"AP50 on {'held-out' if held else 'training'} photos is "
+    summary += f"{validation.average_precision(model, scored):.1%}"
+    if model.colour:
+        own_size = [photo for photo in photos if photo.scene.fitted == 1]
+        grey = judge_photos(NetworkReference(model), setup, own_size, grey=True)
+        summary += f", and {validation.average_precision(model, grey):.1%} on grey frames"
     counts = notes.Counts(held, len(_objects(setup, held)), crops=0)
     closing = notes.result_note(model.threshold, result, counts, setup.recipe.frame)
     said = (*opening, _learning_note(state), summary, closing)

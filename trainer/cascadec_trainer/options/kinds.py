@@ -22,8 +22,10 @@ def kind_asked_for(given: Mapping[str, Any]) -> Kind | None:
     asking = {kind: key for kind, own in _ONLY_FOR.items() for key in reversed(own) if key in keys}
     if chosen := given.get("kind"):
         for kind in asking.keys() - {chosen}:
-            raise CascadecError(f"{asking[kind]} is an option of {kind}, but the kind is {chosen}")
+            raise CascadecError(f"the option {asking[kind]!r} cannot be used with --kind {chosen}")
         return chosen
     if len(asking) > 1:
-        raise CascadecError(f"{asking['trees']} is an option of trees, so it excludes [networks]")
+        raise CascadecError(
+            f"the option {asking['trees']!r} is for trees, so it excludes [networks]"
+        )
     return next(iter(asking), None)
