@@ -20,7 +20,7 @@ def mask(yaw, label):
     return np.where(eyes | mouth, 40, 200), np.hypot(x, y) < 1
 
 
-@pytest.fixture(scope="setup")
+@pytest.fixture(scope="session")
 def scenes():
     """Cluttered pictures, each with one object of each label."""
     rng, items = np.random.default_rng(0), []

@@ -87,7 +87,7 @@ ANGLES = fields_in("angle")
 
 def detections_of(records: Records) -> list[Detection]:
     count = len(FIELDS)
-    if len(records.dtype) == count:  # no landmarks
+    if records.itemsize == 4 * count:  # no landmarks
         return [Detection._make((*words, ())) for words in records.tolist()]
     return [Detection._make((*words[:count], words[count:])) for words in records.tolist()]
 

@@ -27,12 +27,13 @@ class Processor:
         with _environment:
             before, os.environ[_POOL_SIZE] = os.environ.get(_POOL_SIZE), "1"
             try:
-                self._device = make_cpu_client(asynchronous=False).devices()[0]
+                client: Any = make_cpu_client(asynchronous=False)
             finally:
                 if before is None:
                     del os.environ[_POOL_SIZE]
                 else:
                     os.environ[_POOL_SIZE] = before
+        self._device = client.devices()[0]
 
     def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """It takes and gives trees of arrays."""
