@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from cascadec_core.networks.layers import Layer, padding
 from cascadec_core.networks.model import NetworkModel, output_shapes
 
-_TAPS_AT_A_TIME = 8
+SPARE_WORDS = 6  # after weights and after taps, for kernels that work on whole vectors
 _PLACES = 3  # that the kernels work on together
 
 
@@ -17,7 +18,7 @@ class LayerShape(NamedTuple):
     """The numbers of cc_layer."""
 
     pairs: int
-    taps: int
+    words: int
     lines: int
     run: int
     step: int
@@ -29,9 +30,7 @@ class LayerShape(NamedTuple):
 
 
 class PackedLayer(NamedTuple):
-    weights: list[int]
-    biases: list[int]
-    shifts: list[int]
+    table: list[int]
     shape: LayerShape
 
 
@@ -54,6 +53,7 @@ class NodeShape(NamedTuple):
     columns: int
     pitch: int
     row_step: int
+    start: int
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class NetworkPlan:
     stages: list[Stage]
     node_shapes: list[NodeShape]
     patch_blocks: int
-    patch_bytes: int
+    node_words: int
 
     @property
     def zeros(self) -> Stage:
@@ -76,24 +76,16 @@ class NetworkPlan:
 
     @property
     def tap_pitch(self) -> int:
-        """The most taps of a layer that has places enough to take them together."""
+        """Words for a place of any layer that has places enough to take them together."""
         sizes = (shape.rows * shape.columns for shape in self.node_shapes)
         layers = [layer for layer, size in zip(self.node, sizes, strict=True) if size >= _PLACES]
-        return max(layer.shape.taps for layer in (*self.root, *layers))
+        return max(layer.shape.words for layer in (*self.root, *layers)) + SPARE_WORDS
 
     @property
     def tap_words(self) -> int:
-        """The same memory holds the places of a patch's columns."""
-        taps = max(_PLACES * self.tap_pitch, *(layer.shape.taps for layer in self.node))
-        return max(taps // 2, 2 * self.patch_blocks)
-
-    @property
-    def node_words(self) -> int:
-        outputs = (
-            shape.rows * shape.columns * layer.shape.output_bytes
-            for shape, layer in zip(self.node_shapes, self.node, strict=True)
-        )
-        return -(-max(self.patch_bytes, *outputs) // 4)
+        """The same memory holds two words for each column of a patch."""
+        alone = max(layer.shape.words for layer in self.node) + SPARE_WORDS
+        return max(_PLACES * self.tap_pitch, alone, 4 * self.patch_blocks)
 
 
 def plan_networks(model: NetworkModel) -> NetworkPlan:
@@ -108,17 +100,19 @@ def plan_networks(model: NetworkModel) -> NetworkPlan:
             Stage(layer.rows, layer.stride, above, halvings, left, layer.columns - 1, layer.inputs)
         )
         halvings += layer.stride - 1
-    stages.append(
-        Stage(3, 1, 1, halvings, 0, 0, root[-1].shape.output_bytes)
-    )  # a cell's neighbours
+    proposing = Stage(3, 1, 1, halvings, 0, 0, root[-1].shape.output_bytes)  # reads 3x3 cells
 
     blocks, shapes = model.last_node.blocks, []
+    sides = list(output_shapes(model.last_node.layers, blocks, blocks, padded=False))
+    sizes = [blocks**2 * model.channels]  # bytes of the patch, and of each layer's output
+    sizes += [math.prod(s) * each.shape.output_bytes for s, each in zip(sides, node, strict=True)]
+    words = -(-max(map(sum, pairwise(sizes))) // 4)
     pitch, lines = 2 * blocks, model.channels // 2  # bytes of a line, and lines of a row
-    sizes = output_shapes(model.last_node.layers, blocks, blocks, padded=False)
-    for layer, (rows, columns) in zip(model.last_node.layers, sizes, strict=True):
-        shapes.append(NodeShape(rows, columns, pitch, layer.stride * lines * pitch))
+    for index, (layer, (rows, columns)) in enumerate(zip(model.last_node.layers, sides, strict=True)):
+        start = 0 if index % 2 else 4 * words - sizes[index + 1]
+        shapes.append(NodeShape(rows, columns, pitch, layer.stride * lines * pitch, start))
         pitch, lines = columns * layer.outputs, 1
-    return NetworkPlan(root, node, stages, shapes, blocks, blocks**2 * model.channels)
+    return NetworkPlan(root, node, [*stages, proposing], shapes, blocks, words)
 
 
 def _packed(layer: Layer, on_blocks: bool, last: bool) -> PackedLayer:
@@ -126,16 +120,19 @@ def _packed(layer: Layer, on_blocks: bool, last: bool) -> PackedLayer:
     kernels, channels = layer.kernels.astype(np.int64), layer.inputs
     if on_blocks:
         kernels, channels = kernels.reshape(*kernels.shape[:3], -1, 2).swapaxes(2, 3), 2
-    taps = math.ceil(layer.taps / _TAPS_AT_A_TIME) * _TAPS_AT_A_TIME
     spare = (0, layer.outputs % 2)
-    weights = np.pad(kernels.reshape(layer.outputs, -1), (spare, (0, taps - layer.taps)))
-    weights = weights.reshape(len(weights), -1, 4)[..., [0, 2, 1, 3]]
+    weights = np.pad(kernels.reshape(layer.outputs, -1), (spare, (0, 0)))
     biases, shifts = np.pad(layer.biases, spare), np.pad(layer.shifts, spare)
-    biases[1::2] = (biases[::2] + 256 * biases[1::2]).astype(np.int32)  # wrapped, as the sums are
-    shifts[1::2] += 8
+    halves = (weights[::2] + 256 * weights[1::2] & 0xFFFF).reshape(len(weights) // 2, -1, 2, 2)
+    pairs = [
+        biases[::2],
+        biases[::2] + 256 * biases[1::2],
+        (halves[:, :, 0] | halves[:, :, 1] << 16).reshape(len(halves), -1),
+        shifts[::2] | shifts[1::2] + 8 << 8,
+    ]
+    table = np.column_stack(pairs).astype(np.uint32)  # wrapped, as the sums are
     run = layer.columns * channels
     shape = LayerShape(
-        len(biases) // 2, taps, layer.taps // run, run, layer.stride * channels, int(last)
+        len(table), layer.taps // 2, layer.taps // run, run, layer.stride * channels, int(last)
     )
-    packed = (weights[::2] + 256 * weights[1::2]).ravel()
-    return PackedLayer(packed.tolist(), biases.tolist(), shifts.tolist(), shape)
+    return PackedLayer([*table.ravel().tolist(), *[0] * (SPARE_WORDS - 1)], shape)

@@ -18,7 +18,15 @@ def initialiser(values: Sequence[Any]) -> str:
     """Nested integers in braces, on one line if they are few."""
     if len(values) < 32 and len(line := _flat(values)) < _WIDTH // 2:
         return line
-    items = [f"{_flat(value)}," for value in values]
+    return _in_lines([f"{_flat(value)}," for value in values])
+
+
+def words(values: Sequence[int]) -> str:
+    """An initialiser of 32-bit words, in hexadecimal."""
+    return _in_lines([f"0x{value:08X}," for value in values])
+
+
+def _in_lines(items: list[str]) -> str:
     longest = max(map(len, items))
     if longest > _WIDTH:
         lines = [
@@ -41,6 +49,7 @@ def string_literal(text: str) -> str:
 
 FILTERS: dict[str, Callable[..., object]] = {
     "initialiser": initialiser,
+    "words": words,
     "string_literal": string_literal,
     "flag": lambda value: int(bool(value)),
 }

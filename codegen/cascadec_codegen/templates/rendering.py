@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cascadec_codegen.plan.bands import PlaneRecord
 from cascadec_codegen.plan.front import NO_EXIT, FrontContrast
-from cascadec_codegen.plan.networks import plan_networks
+from cascadec_codegen.plan.networks import SPARE_WORDS, plan_networks
 from cascadec_codegen.plan.unrolling import default_unroll
 from cascadec_codegen.plan.whole import CACHE_AFTER, SLICE, Plan, SweepRecord, make_plan
 from cascadec_codegen.targets.table import ALL_INSTRUCTION_SETS, Target
@@ -94,6 +94,7 @@ def _network_context(model: NetworkModel) -> dict[str, Any]:
         "plan": plan_networks(model),
         "levels": model.level_count(MAX_SIDE, MAX_SIDE),
         "box_outputs": networks.BOX_OUTPUTS,
+        "spare_words": SPARE_WORDS,
         "top_blocks": networks.TOP_BLOCKS,
         "least_hits": networks.LEAST_PROPOSALS,
         "most_hits": networks.MAX_PROPOSALS,

@@ -52,6 +52,13 @@ CC_OUTLINE int cc_overlap(const cc_extent *a, const cc_extent *b, int32_t least)
            (int64_t)(least * a->sides[0]) * a->sides[1] + (int64_t)(least * b->sides[0]) * b->sides[1];
 }
 
+#define CC_NO_SCORE INT16_MIN /* as a hit's second, it makes the sum negative */
+
+CC_INLINE int32_t cc_score(const cc_hit *hit)
+{
+    return hit->first_score + hit->second_score;
+}
+
 /* Assigning a struct may call memcpy. */
 CC_INLINE void cc_copy_extent(cc_extent *to, const cc_extent *from)
 {

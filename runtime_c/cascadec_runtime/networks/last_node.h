@@ -6,7 +6,7 @@
 
 CC_OUTLINE const int16_t *cc_run_node(cc_scan *scan, const cc_extent *box, int32_t level)
 {
-    uint8_t *values = (uint8_t *)scan->node[0];
+    uint8_t *values = (uint8_t *)scan->node;
     cc_take_patch(scan, box, level, values);
     for (int32_t i = 0; i < CC_NODE_LAYERS; i++) {
         const cc_node_shape *const shape = &cc_node_shapes[i];
@@ -14,7 +14,7 @@ CC_OUTLINE const int16_t *cc_run_node(cc_scan *scan, const cc_extent *box, int32
         for (int32_t line = 0; line < cc_node_layers[i].lines; line++) {
             lines[line] = values + line * shape->pitch;
         }
-        values = (uint8_t *)scan->node[(i + 1) & 1];
+        values = (uint8_t *)scan->node + shape->start;
         cc_run_layer(scan, &cc_node_layers[i], lines, shape->rows, shape->columns, shape->row_step,
                      values);
     }
@@ -30,8 +30,8 @@ CC_INLINE int32_t cc_angle(const int16_t *outputs, int32_t axis)
 CC_HELPER void cc_schedule_hit(cc_scan *scan, cc_hit *hit)
 {
     int32_t due;
-    hit->level = (uint8_t)cc_plan_patch(scan, &hit->extent, scan->rows, &due);
-    hit->due = (int16_t)due;
+    hit->level = (uint32_t)cc_plan_patch(scan, &hit->extent, scan->rows, &due) & 15u;
+    hit->due = (uint16_t)due;
     scan->hits_due = cc_min(scan->hits_due, due);
 }
 
@@ -47,8 +47,8 @@ CC_OUTLINE void cc_judge(cc_scan *scan, cc_hit *hit)
     for (int32_t label = 1; label < CC_LABELS; label++) {
         best = scores[label] > scores[best] ? label : best;
     }
-    hit->label = (uint8_t)best;
-    hit->score = hit->first_score + scores[best];
+    hit->label = (uint32_t)best & 511u;
+    hit->second_score = scores[best];
 #if CC_ANGLES
     for (int32_t axis = 0; axis < CC_ANGLES; axis++) {
         hit->angles[axis] = (int16_t)cc_angle(outputs, axis);
@@ -61,7 +61,8 @@ CC_OUTLINE void cc_judge(cc_scan *scan, cc_hit *hit)
     }
 #endif
     hit->due = CC_FINISHED;
-    if (++hit->passes < CC_PASSES && hit->score >= CC_RETRY &&
+    hit->passes = (hit->passes + 1u) & 7u;
+    if (hit->passes < CC_PASSES && cc_score(hit) >= CC_RETRY &&
         !cc_overlap(&before, &hit->extent, CC_SETTLED)) {
         cc_schedule_hit(scan, hit);
     }
@@ -72,11 +73,11 @@ CC_INLINE void cc_visit_hits(cc_scan *scan)
 {
     int32_t next = CC_FINISHED, judged = 0;
     for (cc_hit *hit = scan->hits; hit != scan->hits + scan->hit_count; hit++) {
-        if (hit->due <= scan->rows && !judged) {
+        if ((int32_t)hit->due <= scan->rows && !judged) {
             cc_judge(scan, hit);
             judged = 1;
         }
-        next = cc_min(next, hit->due);
+        next = cc_min(next, (int32_t)hit->due);
     }
     scan->hits_due = next;
 }

@@ -1,33 +1,32 @@
 /* Running a layer. The model's limits keep every true sum within 24 bits. */
 
 #define CC_MOST_LINES 21 /* that a layer reads */
-#define CC_WORK_SHIFT 6  /* so many halvings of the multiply-adds are the work */
+#define CC_WORK_SHIFT 4  /* so many halvings of the words of weights are a place's work */
 
-/* The inputs of each place, which lie `offsets` into the lines, become the taps. */
-CC_LANE_OP void cc_gather(
-    uint32_t *taps, const cc_layer *layer, const uint8_t *const *lines, const int32_t *offsets,
-    int places)
+CC_LANE_OP void cc_gather(const cc_places *at, int places)
 {
-    const uint8_t *const *const last = lines + layer->lines;
-    const int32_t run = layer->run, first = offsets[0];
-    int32_t apart[3];
-    CC_FOR_PLACES(apart[place] = offsets[place] - first);
+    const uint8_t *const *lines = at->lines, *const *const last = lines + at->layer->lines;
+    const int32_t run = at->run;
+    uint32_t *first = at->taps;
+    int32_t offsets[3];
+    CC_FOR_PLACES(offsets[place] = at->offsets[place]);
     do {
-        const uint8_t *inputs = *lines++ + first;
-        const uint8_t *const end = inputs + run;
+        const uint8_t *inputs = *lines++, *const end = inputs + run;
+        uint32_t *taps = first;
         do {
-            CC_FOR_PLACES(cc_widen_taps(taps + CC_TAP_WORD(0, place, places),
-                                        taps + CC_TAP_WORD(1, place, places),
-                                        place == 0 ? inputs : inputs + apart[place]));
-            taps += CC_TAP_WORD(2, 0, places);
-            inputs += 4;
-        } while (inputs != end);
+            CC_FOR_PLACES(cc_gather_some(taps + place * CC_TAP_PITCH, inputs + offsets[place]));
+            taps += CC_GATHERED_WORDS;
+        } while ((inputs += CC_GATHERED) < end);
+        first += (uint32_t)run / (CC_GATHERED / CC_GATHERED_WORDS);
     } while (lines != last);
+    for (int i = 0; i != CC_OVERRUN; i++) { /* it is volatile, or this might call memset */
+        CC_FOR_PLACES(((volatile uint32_t *)first)[place * CC_TAP_PITCH + i] = 0);
+    }
 }
 
-CC_LANE_OP int32_t cc_shifted(uint32_t sum, int32_t shift)
+CC_LANE_OP int32_t cc_shifted(uint32_t sum, uint32_t shift)
 {
-    return cc_floor_shift(cc_signed(sum), shift);
+    return cc_floor_shift(cc_signed(sum), (int32_t)shift);
 }
 
 CC_LANE_OP uint8_t cc_to_byte(int32_t value)
@@ -41,24 +40,22 @@ CC_LANE_OP uint8_t cc_to_byte(int32_t value)
 }
 
 /* All the outputs of each place, from its taps. `last` is a constant. */
-CC_LANE_OP void cc_emit(
-    uint8_t *out, const cc_layer *layer, const uint32_t *taps, int places, int last)
+CC_LANE_OP void cc_emit(const cc_places *at, int places, int last)
 {
-    const int16_t *weights = layer->weights;
-    const int32_t *biases = layer->biases;
-    const uint8_t *shifts = layer->shifts;
-    const int32_t count = layer->taps, pitch = layer->pairs * (last ? 4 : 2);
-    const uint8_t *const end = out + pitch;
+    const uint32_t *weights = at->weights, *const taps = at->taps;
+    const int32_t words = at->layer->words, bytes = at->bytes;
+    uint8_t *out = at->out, *const end = out + bytes;
     do {
         uint32_t sums[3][2];
-        CC_FOR_PLACES(sums[place][0] = (uint32_t)biases[0]; sums[place][1] = (uint32_t)biases[1]);
-        cc_multiply(sums, weights, taps, count, places);
+        CC_FOR_PLACES(sums[place][0] = weights[0]; sums[place][1] = weights[1]);
+        cc_multiply(sums, weights + 2, taps, words, places);
+        weights += 2 + words;
         /* The second sum less the first is 256 times the second output's. Its shift has 8 more. */
-        const int32_t first_shift = shifts[0], second_shift = shifts[1];
+        const uint32_t shifts = *weights++;
         CC_FOR_PLACES(
-            const int32_t first = cc_shifted(sums[place][0], first_shift);
-            const int32_t second = cc_shifted(sums[place][1] - sums[place][0], second_shift);
-            uint8_t *const to = out + place * pitch;
+            const int32_t first = cc_shifted(sums[place][0], shifts & 255);
+            const int32_t second = cc_shifted(sums[place][1] - sums[place][0], shifts >> 8);
+            uint8_t *const to = out + place * bytes;
             if (last) {
                 ((int16_t *)(void *)to)[0] = (int16_t)cc_clamp(first, INT16_MIN, INT16_MAX);
                 ((int16_t *)(void *)to)[1] = (int16_t)cc_clamp(second, INT16_MIN, INT16_MAX);
@@ -66,38 +63,39 @@ CC_LANE_OP void cc_emit(
                 to[0] = cc_to_byte(first);
                 to[1] = cc_to_byte(second);
             });
-        weights += count;
-        biases += 2;
-        shifts += 2;
         out += last ? 4 : 2;
     } while (out != end);
 }
 
+#if !defined(CC_OWN_THREES)
+#define cc_prepare_threes(places) ((void)0)
+
 /* Each of these has all the registers to itself. */
-CC_KERNEL void cc_gather_three(
-    uint32_t *taps, const cc_layer *layer, const uint8_t *const *lines, const int32_t *offsets)
+CC_KERNEL void cc_gather_three(const cc_places *places)
 {
-    cc_gather(taps, layer, lines, offsets, 3);
+    cc_gather(places, 3);
 }
 
-CC_KERNEL void cc_emit_three(uint8_t *out, const cc_layer *layer, const uint32_t *taps)
+CC_KERNEL void cc_run_three(const cc_places *places)
 {
-    cc_emit(out, layer, taps, 3, 0);
+    cc_gather_three(places);
+    cc_emit(places, 3, 0);
 }
 
-CC_KERNEL void cc_emit_three_last(uint8_t *out, const cc_layer *layer, const uint32_t *taps)
+CC_KERNEL void cc_run_three_last(const cc_places *places)
 {
-    cc_emit(out, layer, taps, 3, 1);
+    cc_gather_three(places);
+    cc_emit(places, 3, 1);
 }
+#endif
 
-CC_KERNEL void cc_run_one(
-    uint8_t *out, const cc_layer *layer, uint32_t *taps, const uint8_t *const *lines, int32_t offset)
+CC_KERNEL void cc_run_one(const cc_places *place)
 {
-    cc_gather(taps, layer, lines, &offset, 1);
-    if (layer->last) {
-        cc_emit(out, layer, taps, 1, 1);
+    cc_gather(place, 1);
+    if (place->layer->last) {
+        cc_emit(place, 1, 1);
     } else {
-        cc_emit(out, layer, taps, 1, 0);
+        cc_emit(place, 1, 0);
     }
 }
 
@@ -106,25 +104,35 @@ CC_OUTLINE void cc_run_layer(
     cc_scan *scan, const cc_layer *layer, const uint8_t *const *lines, int32_t rows,
     int32_t columns, int32_t row_step, uint8_t *out)
 {
-    const int32_t bytes = layer->pairs * (layer->last ? 4 : 2);
-    int32_t offsets[3], waiting = 0;
-    scan->work += (uint32_t)(rows * columns) * (uint32_t)(2 * layer->pairs * layer->taps >> CC_WORK_SHIFT);
-    for (int32_t row = 0; row < rows; row++) {
-        for (int32_t column = 0; column < columns; column++) {
-            offsets[waiting++] = row * row_step + column * layer->step;
-            if (waiting == 3) {
-                cc_gather_three(scan->taps, layer, lines, offsets);
-                if (layer->last) {
-                    cc_emit_three_last(out, layer, scan->taps);
-                } else {
-                    cc_emit_three(out, layer, scan->taps);
-                }
-                out += 3 * bytes;
-                waiting = 0;
-            }
+    const int32_t step = layer->step, gap = row_step - columns * step;
+    int32_t left = rows * columns, offset = 0, in_row = columns;
+    cc_places at;
+    at.out = out;
+    at.bytes = layer->pairs * (layer->last ? 4 : 2);
+    at.taps = scan->taps;
+    at.weights = layer->weights;
+    at.lines = lines;
+    at.run = layer->run;
+    at.layer = layer;
+    cc_prepare_threes(&at);
+    scan->work += (uint32_t)left * (uint32_t)((layer->pairs * layer->words >> CC_WORK_SHIFT) + 1);
+#define CC_TAKE_PLACE(place) \
+    at.offsets[place] = offset; \
+    offset += step; \
+    if (--in_row == 0) { \
+        in_row = columns; \
+        offset += gap; \
+    }
+    for (; left >= 3; left -= 3, at.out += 3 * at.bytes) {
+        CC_TAKE_PLACE(0) CC_TAKE_PLACE(1) CC_TAKE_PLACE(2)
+        if (layer->last) {
+            cc_run_three_last(&at);
+        } else {
+            cc_run_three(&at);
         }
     }
-    for (int32_t i = 0; i < waiting; i++) {
-        cc_run_one(out + i * bytes, layer, scan->taps, lines, offsets[i]);
+    for (; left > 0; left--, at.out += at.bytes) {
+        CC_TAKE_PLACE(0)
+        cc_run_one(&at);
     }
 }

@@ -1,7 +1,7 @@
 /* Dividing the workspace: the scan, its levels, their lines and rings, the padding and the hits. */
 
 /* A static assertion, which C99 has no word for. */
-typedef char cc_lines_have_room[CC_LINE_AFTER <= CC_LINE_SPARE && CC_LANES <= CC_MOST_LANES ? 1 : -1];
+typedef char cc_lines_have_room[CC_LINE_AFTER <= CC_LINE_SPARE ? 1 : -1];
 
 /* It is volatile, or the loop might become a call to memset. */
 CC_OUTLINE void cc_clear(volatile uint8_t *bytes, int32_t count)

@@ -33,21 +33,63 @@ CC_INLINE int32_t cc_sample_place(
     return cc_clamp(place - 128, 0, (pixels - 1) << 8);
 }
 
-/* Interpolates between two lines. Their samples, and those written, lie `apart` bytes apart. */
-CC_KERNEL void cc_sample_line(
-    uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t down, const uint32_t *places,
-    int32_t apart)
+/* A column of the patch is two words: its first sample's byte in a line, and the second one's weight.
+ * These interpolate a line of the patch from two of the level's. */
+#if defined(CC_ARM_DSP) && defined(CC_LITTLE_ENDIAN)
+/* The upper line's samples are in the low halves. `downs` is the two lines' weights. */
+CC_LANE_OP uint8_t cc_blend(uint32_t left, uint32_t right, uint32_t across, uint32_t downs)
 {
-    const uint8_t *const upper_next = upper + apart, *const lower_next = lower + apart;
-    const uint32_t *const end = places + (apart == 1 ? 2 * CC_PATCH : CC_PATCH);
-    do {
-        const uint32_t x = *places >> 8;
-        const int32_t across = (int32_t)(*places++ & 255);
-        const int32_t a = 256 * upper[x] + (upper_next[x] - upper[x]) * across;
-        const int32_t b = 256 * lower[x] + (lower_next[x] - lower[x]) * across;
-        *out = (uint8_t)((256 * a + (b - a) * down + 32768) >> 16);
-        out += apart;
-    } while (places != end);
+    const uint32_t centred = (256 * left + (right - left) * across) ^ UINT32_C(0x80008000);
+    return (uint8_t)(cc_plus_both(0x808000, centred, downs) >> 16);
+}
+
+CC_LANE_OP void cc_sample(
+    uint8_t *out, const uint8_t *upper, const uint8_t *lower, uint32_t across, uint32_t down,
+    int chroma)
+{
+    const uint32_t downs = 256 - down + (down << 16);
+    if (chroma) {
+        const uint32_t above = cc_any_word(upper), below = cc_any_word(lower);
+        const uint32_t left = cc_low_halves(above, below), right = cc_high_halves(above, below);
+        out[0] = cc_blend(cc_low_bytes(left), cc_low_bytes(right), across, downs);
+        out[1] = cc_blend(cc_high_bytes(left), cc_high_bytes(right), across, downs);
+    } else {
+        const uint32_t four = cc_low_halves(cc_any_half(upper), cc_any_half(lower));
+        out[0] = cc_blend(cc_low_bytes(four), cc_high_bytes(four), across, downs);
+    }
+}
+#else
+CC_LANE_OP void cc_sample(
+    uint8_t *out, const uint8_t *upper, const uint8_t *lower, uint32_t across, uint32_t down,
+    int chroma)
+{
+    for (int i = 0; i <= chroma; i++) {
+        const uint32_t above = upper[i], below = lower[i];
+        const uint32_t a = 256 * above + (upper[i + 1 + chroma] - above) * across;
+        const uint32_t b = 256 * below + (lower[i + 1 + chroma] - below) * across;
+        out[i] = (uint8_t)((256 * a + (b - a) * down + 32768) >> 16);
+    }
+}
+#endif
+
+CC_KERNEL void cc_sample_line(
+    uint8_t *out, const uint8_t *upper, const uint8_t *lower, uint32_t down, const uint32_t *columns,
+    int32_t chroma)
+{
+    const uint8_t *const end = out + 2 * CC_PATCH;
+#define CC_SAMPLE(chroma) \
+    cc_sample(out, upper + columns[0], lower + columns[0], columns[1], down, chroma); \
+    out += 1 + chroma; \
+    columns += 2
+    if (CC_COLOUR && chroma) {
+        do {
+            CC_SAMPLE(1);
+        } while (out != end);
+    } else {
+        do {
+            CC_REPEAT(2, CC_SAMPLE(0));
+        } while (out != end);
+    }
 }
 
 CC_INLINE const uint8_t *cc_plane_line(const cc_level *level, int32_t y, int32_t chroma)
@@ -56,7 +98,7 @@ CC_INLINE const uint8_t *cc_plane_line(const cc_level *level, int32_t y, int32_t
                   : cc_block_row(level, y >> 1) + (y & 1) * level->pitch;
 }
 
-/* The patch is laid out as a level is. The taps' memory is free, and holds the columns' places. */
+/* The patch is laid out as a level is. The taps' memory is free, and holds its columns. */
 CC_OUTLINE void cc_take_patch(cc_scan *scan, const cc_extent *box, int32_t index, uint8_t *patch)
 {
     const cc_level *const level = &scan->levels[index];
@@ -67,17 +109,16 @@ CC_OUTLINE void cc_take_patch(cc_scan *scan, const cc_extent *box, int32_t index
         const int32_t y = box->centre[1] << 4 >> (index + chroma);
         for (int32_t i = 0; i < count; i++) {
             const int32_t place = cc_sample_place(x, across, i, count, 2 * level->width >> chroma);
-            scan->taps[i] = (uint32_t)((place >> 8 << (8 + chroma)) + (place & 255));
+            scan->taps[2 * i] = (uint32_t)(place >> 8 << chroma);
+            scan->taps[2 * i + 1] = (uint32_t)place & 255;
         }
         for (int32_t i = 0; i < count; i++) {
             const int32_t place = cc_sample_place(y, down, i, count, 2 * level->height >> chroma);
             const uint8_t *const upper = cc_plane_line(level, place >> 8, chroma);
             const uint8_t *const lower = cc_plane_line(level, (place + 255) >> 8, chroma);
             const int32_t line = chroma ? CC_LINES * i + 2 : CC_LINES * (i >> 1) + (i & 1);
-            for (int32_t byte = 0; byte <= chroma; byte++) {
-                cc_sample_line(patch + line * 2 * CC_PATCH + byte, upper + byte, lower + byte,
-                               place & 255, scan->taps, 1 + chroma);
-            }
+            cc_sample_line(patch + line * 2 * CC_PATCH, upper, lower, (uint32_t)place & 255,
+                           scan->taps, chroma);
         }
     }
 }

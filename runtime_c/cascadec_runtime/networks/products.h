@@ -1,8 +1,14 @@
 /* The sums of products behind a layer, for a pair of outputs at 1 or 3 places.
  *
- * Each instruction set defines cc_multiply(sums, weights, taps, count, places). At each place it adds
- * to sums[place][0] the taps times the low bytes of the weights, and to sums[place][1] the taps times
- * the whole weights. Those sums may wrap. `count` is a multiple of 8, and `places` is a constant. */
+ * A place's inputs are first gathered into taps, in a form that each instruction set chooses:
+ *
+ * cc_gather_some(taps, inputs) makes taps of CC_GATHERED inputs, and they fill CC_GATHERED_WORDS.
+ * What lies past the end of a run is overwritten.
+ *
+ * cc_multiply(sums, weights, taps, words, places) adds, at each place, to sums[place][0] the taps
+ * times the low bytes of the weights, and to sums[place][1] the taps times the whole weights. Those
+ * sums may wrap. It may read CC_OVERRUN words past the weights, and as many zeros follow the taps.
+ * `places` is a constant. */
 
 /* Runs statements for each `place`, unrolled. */
 #define CC_FOR_PLACES(statements) \
@@ -11,6 +17,20 @@
         if (places > 1) { const int place = 1; statements; } \
         if (places > 1) { const int place = 2; statements; } \
     } while (0)
+
+/* Up to three places of a layer. products_dsp.h loads the fields in this order. */
+typedef struct {
+    uint8_t *out;
+    int32_t bytes; /* of each place's outputs */
+    uint32_t *taps;
+    int32_t skipped;          /* products_dsp.h's own */
+    const uint32_t *taps_end; /* and so is this */
+    const uint32_t *weights;
+    const uint8_t *const *lines;
+    int32_t run;
+    int32_t offsets[3]; /* of each place's inputs, in the lines */
+    const cc_layer *layer;
+} cc_places;
 
 #if defined(CC_AVX2)
 #include "products_avx2.h"
@@ -24,21 +44,5 @@
 #include "products_portable.h"
 #endif
 
-/* Where two taps lie: the index of their word. */
-#if !defined(CC_TAP_WORD)
-#define CC_TAP_WORD(word, place, places) ((place) * (CC_TAP_PITCH / 2) + (word))
-#endif
-
-/* Widens four inputs into two words of taps. The first and third make one. */
-CC_LANE_OP void cc_widen_taps(uint32_t *first, uint32_t *second, const uint8_t *inputs)
-{
-#if defined(CC_WORD_LOADS)
-    typedef uint32_t __attribute__((may_alias, aligned(1))) cc_any_word;
-    const uint32_t word = *(const cc_any_word *)(const void *)inputs;
-    *first = word & UINT32_C(0x00FF00FF);
-    *second = cc_odd_bytes(word);
-#else
-    *first = inputs[0] | (uint32_t)inputs[2] << 16;
-    *second = inputs[1] | (uint32_t)inputs[3] << 16;
-#endif
-}
+/* A static assertion, which C99 has no word for. */
+typedef char cc_taps_have_room[CC_OVERRUN <= CC_SPARE_WORDS ? 1 : -1];

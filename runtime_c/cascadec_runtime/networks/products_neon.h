@@ -1,7 +1,14 @@
 /* With NEON, which multiplies four taps at a time. */
 
-#define CC_WORD_LOADS
-#define cc_odd_bytes(word) ((word) >> 8 & UINT32_C(0x00FF00FF))
+#define CC_GATHERED 8
+#define CC_GATHERED_WORDS 4
+#define CC_OVERRUN 2
+
+CC_LANE_OP void cc_gather_some(uint32_t *taps, const uint8_t *inputs)
+{
+    const uint8x8_t order = {0, 2, 1, 3, 4, 6, 5, 7};
+    vst1q_u32(taps, vreinterpretq_u32_u16(vmovl_u8(vtbl1_u8(vld1_u8(inputs), order))));
+}
 
 CC_LANE_OP int32x4_t cc_add_products(int32x4_t sums, int16x8_t weights, int16x8_t taps)
 {
@@ -23,19 +30,20 @@ CC_LANE_OP void cc_add_lanes(uint32_t sums[2], int32x4_t low, int32x4_t whole)
 }
 
 CC_LANE_OP void cc_multiply(
-    uint32_t sums[][2], const int16_t *weights, const uint32_t *taps, int32_t count, int places)
+    uint32_t sums[][2], const uint32_t *weights, const uint32_t *taps, int32_t words, int places)
 {
-    const int16_t *const end = weights + count;
+    const uint32_t *const end = weights + words;
     int32x4_t lows[3], wholes[3];
     CC_FOR_PLACES(lows[place] = wholes[place] = vdupq_n_s32(0));
     do {
-        const int16x8_t whole = vld1q_s16(weights), low = vmovl_s8(vmovn_s16(whole));
+        const int16x8_t whole = vreinterpretq_s16_u32(vld1q_u32(weights));
+        const int16x8_t low = vmovl_s8(vmovn_s16(whole));
         CC_FOR_PLACES(
-            const int16x8_t some = vreinterpretq_s16_u32(vld1q_u32(taps + place * CC_TAP_PITCH / 2));
+            const int16x8_t some = vreinterpretq_s16_u32(vld1q_u32(taps + place * CC_TAP_PITCH));
             lows[place] = cc_add_products(lows[place], low, some);
             wholes[place] = cc_add_products(wholes[place], whole, some));
-        weights += 8;
+        weights += 4;
         taps += 4;
-    } while (weights != end);
+    } while (weights < end);
     CC_FOR_PLACES(cc_add_lanes(sums[place], lows[place], wholes[place]));
 }

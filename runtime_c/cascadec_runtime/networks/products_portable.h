@@ -1,21 +1,42 @@
-/* In plain C, for any compiler and byte order. */
+/* In plain C, for any compiler and byte order. A tap is a byte. */
 
-CC_LANE_OP uint32_t cc_low_byte(int32_t weight)
+#define CC_GATHERED 4
+#define CC_GATHERED_WORDS 1
+#define CC_OVERRUN 0
+
+CC_LANE_OP void cc_gather_some(uint32_t *taps, const uint8_t *inputs)
 {
-    return (((uint32_t)weight & 255) ^ 128) - 128;
+    uint8_t *const bytes = (uint8_t *)taps;
+    bytes[0] = inputs[0];
+    bytes[1] = inputs[2];
+    bytes[2] = inputs[1];
+    bytes[3] = inputs[3];
+}
+
+/* The signed number in the bits of a word from `lowest` up. */
+CC_LANE_OP uint32_t cc_field(uint32_t word, int lowest, int bits)
+{
+    return (uint32_t)cc_floor_shift(cc_signed(word << (32 - lowest - bits)), 32 - bits);
+}
+
+CC_LANE_OP void cc_multiply_tap(
+    uint32_t sums[][2], uint32_t weights, int half, const uint8_t *tap, int places)
+{
+    const uint32_t low = cc_field(weights, 16 * half, 8), whole = cc_field(weights, 16 * half, 16);
+    CC_FOR_PLACES(const uint32_t value = tap[place * 4 * CC_TAP_PITCH];
+                  sums[place][0] += value * low;
+                  sums[place][1] += value * whole);
 }
 
 CC_LANE_OP void cc_multiply(
-    uint32_t sums[][2], const int16_t *weights, const uint32_t *taps, int32_t count, int places)
+    uint32_t sums[][2], const uint32_t *weights, const uint32_t *taps, int32_t words, int places)
 {
-    const int16_t *const end = weights + count;
+    const uint32_t *const end = weights + words;
+    const uint8_t *tap = (const uint8_t *)taps;
     do {
-        const uint32_t lows[2] = {cc_low_byte(weights[0]), cc_low_byte(weights[1])};
-        const uint32_t wholes[2] = {(uint32_t)weights[0], (uint32_t)weights[1]};
-        CC_FOR_PLACES(const uint32_t both = taps[place * CC_TAP_PITCH / 2];
-                      sums[place][0] += (both & 0xFFFF) * lows[0] + (both >> 16) * lows[1];
-                      sums[place][1] += (both & 0xFFFF) * wholes[0] + (both >> 16) * wholes[1]);
+        int i = 0;
+        CC_REPEAT(4, cc_multiply_tap(sums, weights[i >> 1], i & 1, tap + i, places); i++);
         weights += 2;
-        taps++;
+        tap += 4;
     } while (weights != end);
 }

@@ -5,26 +5,46 @@ CC_INLINE uint8_t *cc_block_row(const cc_level *level, int32_t row)
     return level->lines + (int32_t)((uint32_t)row % (uint32_t)level->kept) * CC_LINES * level->pitch;
 }
 
-/* Each block's four pixels become one. It may round `count` up to a multiple of CC_LANES. */
-CC_KERNEL void cc_mean_luma(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t count)
+/* A span of means, from two spans of each of two lines. `chroma` is a constant. */
+CC_LANE_OP cc_lanes cc_means(const uint8_t *upper, const uint8_t *lower, int chroma)
+{
+    cc_lanes first = CC_EACH(2), second = first, even, odd;
+    CC_REPEAT(2, cc_unzip(upper, &even, &odd);
+              first = cc_add_low(first, even);
+              first = chroma ? cc_add_low(first, odd) : cc_add_high(first, even);
+              second = chroma ? cc_add_high(second, even) : cc_add_low(second, odd);
+              second = cc_add_high(second, odd);
+              upper = lower);
+    return cc_low(first >> 2) | (second << 6 & CC_EACH(0xFF00));
+}
+
+/* It may round `count` up to a multiple of 4, and reads as if to a multiple of CC_SPAN. */
+CC_LANE_OP void cc_mean_line(
+    uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t count, int chroma)
 {
     const uint8_t *const end = out + count;
-    do {
-        const cc_lanes a = cc_load(upper), b = cc_load(lower), odd = cc_add_high(cc_high(a), b);
-        /* 64 * (even + odd + 2), where a + b is even + 256 * odd. */
-        cc_store_high(out, cc_add_times(cc_add_times(CC_EACH(128), a + b, 64), odd, -255 * 64));
-        upper += CC_SPAN;
-        lower += CC_SPAN;
-        out += CC_LANES;
-    } while (out < end);
+    for (; CC_SPAN <= 4 ? out < end : out + CC_SPAN <= end; out += CC_SPAN) {
+        cc_store(out, cc_means(upper, lower, chroma));
+        upper += 2 * CC_SPAN;
+        lower += 2 * CC_SPAN;
+    }
+#if CC_SPAN > 4
+    if (out != end) {
+        uint32_t staged[CC_SPAN / 4];
+        cc_store((uint8_t *)staged, cc_means(upper, lower, chroma));
+        cc_copy_row(out, (const uint8_t *)staged, (int32_t)(end - out));
+    }
+#endif
+}
+
+CC_KERNEL void cc_mean_luma(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t count)
+{
+    cc_mean_line(out, upper, lower, count, 0);
 }
 
 CC_KERNEL void cc_mean_chroma(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t count)
 {
-    for (const uint8_t *const end = out + count; out != end; out += 2, upper += 4, lower += 4) {
-        out[0] = (uint8_t)((upper[0] + upper[2] + lower[0] + lower[2] + 2) >> 2);
-        out[1] = (uint8_t)((upper[1] + upper[3] + lower[1] + lower[3] + 2) >> 2);
-    }
+    cc_mean_line(out, upper, lower, count, 1);
 }
 
 /* Takes a first level whose next row has been written, and passes it up as far as it goes. */
@@ -62,7 +82,7 @@ CC_INLINE void cc_tick(cc_scan *scan, const uint8_t *pixels)
     const cc_level *const base = scan->levels;
     const int32_t row = scan->rows++, width = scan->width;
     uint8_t *const line = cc_block_row(base, row >> 1) + (row & 1) * base->pitch;
-    cc_grey_row(line, pixels, width, (int)scan->format);
+    cc_luma_row(line, pixels, width, scan->format);
     line[width] = line[width - 1];
     scan->reached = 0;
     if ((row & 1) == 0) {

@@ -129,8 +129,9 @@ CC_OUTLINE void cc_propose(cc_scan *scan, const cc_level *level, int32_t y)
             cc_copy_extent(&hit->extent, &box);
             hit->place = place;
             hit->first_score = (int16_t)score;
-            hit->score = -1;
-            hit->passes = hit->label = 0;
+            hit->second_score = CC_NO_SCORE;
+            hit->passes = 0;
+            hit->label = 0;
             cc_schedule_hit(scan, hit);
         }
     }

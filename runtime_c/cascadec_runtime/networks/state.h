@@ -16,11 +16,10 @@ typedef struct cc_level {
 /* A box that the root proposed, and what the last node has made of it so far. */
 typedef struct cc_hit {
     cc_extent extent;
-    int32_t score;  /* below 0 until it is judged */
     uint32_t place; /* 4 bits of octave, 14 of row, 14 of column: the order in which ties are broken */
-    int16_t first_score;
-    int16_t due; /* rows of the region after which its patch is read */
-    uint8_t level, passes, label;
+    int16_t first_score, second_score; /* the root's, and the last node's or else CC_NO_SCORE */
+    unsigned int due : 16;             /* rows of the region after which its patch is read */
+    unsigned int label : 9, level : 4, passes : 3;
 #if CC_ANGLES
     int16_t angles[CC_ANGLES];
 #endif
@@ -48,7 +47,7 @@ struct cc_scan {
     int32_t hits_due, supplied_due;
     int32_t next_supplied, later; /* an index, and when those before it are next due */
     uint32_t taps[CC_TAP_WORDS];  /* the inputs of up to three outputs, as 16-bit numbers */
-    uint32_t node[2][CC_NODE_WORDS]; /* the last node's layers take turns to write these */
+    uint32_t node[CC_NODE_WORDS]; /* the last node's layers write at each end in turn */
 };
 
 /* The parts of CC_WORKSPACE_BYTES. */
@@ -64,8 +63,7 @@ struct cc_scan {
 #define CC_KEPT_ROWS(height, level) \
     CC_AT_MOST(CC_BLOCKS(height, level), (level) < CC_NODE_OCTAVE ? 2 : CC_NODE_ROWS)
 #define CC_LINE_PITCH(width, level) \
-    ((2 * CC_BLOCKS(width, level) + CC_MOST_LANES - 1) / CC_MOST_LANES * CC_MOST_LANES + \
-     ((level) == 0 ? CC_LINE_SPARE : 0))
+    (4 * CC_BLOCKS(width, (level) + 1) + ((level) == 0 ? CC_LINE_SPARE : 0))
 #define CC_HIT_CAPACITY(width, height) \
     CC_AT_MOST(CC_LEAST_HITS + CC_BLOCKS(width, CC_FIRST_OCTAVE) * \
                                    CC_BLOCKS(height, CC_FIRST_OCTAVE) / CC_BLOCKS_A_HIT, \
@@ -80,10 +78,3 @@ struct cc_scan {
                         (CC_SCANS_OCTAVE(width, height, level) \
                              ? CC_RINGS_BYTES(CC_BLOCKS(width, level)) : 0)) \
          : 0)
-
-/* Lines are a whole number of vectors long. */
-#if defined(__x86_64__) || defined(__i386__)
-#define CC_MOST_LANES 16
-#else
-#define CC_MOST_LANES 8
-#endif

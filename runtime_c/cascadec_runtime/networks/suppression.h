@@ -6,8 +6,8 @@ CC_INLINE cc_hit *cc_best_hit(const cc_scan *scan)
 {
     cc_hit *best = NULL;
     for (cc_hit *hit = scan->hits; hit != scan->hits + scan->hit_count; hit++) {
-        if (hit->score >= 0 &&
-            (best == NULL || cc_outranks(hit->score, hit->place, best->score, best->place))) {
+        if (cc_score(hit) >= 0 &&
+            (best == NULL || cc_outranks(cc_score(hit), hit->place, cc_score(best), best->place))) {
             best = hit;
         }
     }
@@ -17,13 +17,13 @@ CC_INLINE cc_hit *cc_best_hit(const cc_scan *scan)
 /* Takes the leader's members out of the hits, and returns their number and their mean box. */
 CC_INLINE int32_t cc_take_members(cc_scan *scan, const cc_hit *leader, cc_extent *mean)
 {
-    const int32_t score = leader->score;
+    const int32_t score = cc_score(leader);
     uint64_t x = 0, y = 0, width = 0, height = 0;
     uint32_t votes = 0;
     int32_t members = 0;
     for (cc_hit *hit = scan->hits; hit != scan->hits + scan->hit_count; hit++) {
-        if (hit->score >= 0 && cc_overlap(&hit->extent, &leader->extent, CC_OVERLAP)) {
-            const int32_t shortfall = cc_floor_shift(hit->score - score, 1);
+        if (cc_score(hit) >= 0 && cc_overlap(&hit->extent, &leader->extent, CC_OVERLAP)) {
+            const int32_t shortfall = cc_floor_shift(cc_score(hit) - score, 1);
             const int32_t vote = cc_power_of_two(CC_FULL_VOTE, cc_max(shortfall, -2047));
             x += (uint32_t)(vote * hit->extent.centre[0]);
             y += (uint32_t)(vote * hit->extent.centre[1]);
@@ -31,7 +31,7 @@ CC_INLINE int32_t cc_take_members(cc_scan *scan, const cc_hit *leader, cc_extent
             height += (uint32_t)(vote * hit->extent.sides[1]);
             votes += (uint32_t)vote;
             members++;
-            hit->score = -1;
+            hit->second_score = CC_NO_SCORE;
         }
     }
     votes += votes == 0; /* which it never is, since a leader overlaps itself */
@@ -68,11 +68,11 @@ CC_HELPER int32_t cc_collect_boxes(cc_scan *scan, cc_box *boxes, int32_t capacit
     }
     for (int32_t count = 0;;) {
         const cc_hit *const leader = cc_best_hit(scan);
-        if (leader == NULL || leader->score < scan->threshold) {
+        if (leader == NULL || cc_score(leader) < scan->threshold) {
             return count;
         }
         cc_extent mean;
-        const int32_t score = leader->score, members = cc_take_members(scan, leader, &mean);
+        const int32_t score = cc_score(leader), members = cc_take_members(scan, leader, &mean);
         int32_t corner[2], sides[2]; /* in pixels, cut to the region and never empty */
         for (int32_t axis = 0; axis < 2; axis++) {
             const int32_t half = mean.sides[axis] >> 1, limit = cc_region_side(scan, axis);
