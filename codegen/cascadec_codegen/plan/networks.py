@@ -108,7 +108,9 @@ def plan_networks(model: NetworkModel) -> NetworkPlan:
     sizes += [math.prod(s) * each.shape.output_bytes for s, each in zip(sides, node, strict=True)]
     words = -(-max(map(sum, pairwise(sizes))) // 4)
     pitch, lines = 2 * blocks, model.channels // 2  # bytes of a line, and lines of a row
-    for index, (layer, (rows, columns)) in enumerate(zip(model.last_node.layers, sides, strict=True)):
+    for index, (layer, (rows, columns)) in enumerate(
+        zip(model.last_node.layers, sides, strict=True)
+    ):
         start = 0 if index % 2 else 4 * words - sizes[index + 1]
         shapes.append(NodeShape(rows, columns, pitch, layer.stride * lines * pitch, start))
         pitch, lines = columns * layer.outputs, 1

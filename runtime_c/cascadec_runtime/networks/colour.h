@@ -2,7 +2,7 @@
 
 #if CC_COLOUR
 #if CC_LANES == 2
-#define CC_CHROMA_UNROLL 2
+#define CC_CHROMA_UNROLL 4
 #else
 #define CC_CHROMA_UNROLL 1
 #endif
@@ -11,7 +11,7 @@
 
 CC_LANE_OP cc_lanes cc_chroma(const uint8_t *lumas, cc_lanes red, cc_lanes blue)
 {
-    const cc_lanes luma = cc_low(cc_load(lumas)), middle = CC_EACH(0x8080);
+    const cc_lanes luma = cc_low(cc_load(lumas)), middle = cc_held(0x8080);
     return cc_pair_highs(cc_add_times(middle, blue - luma, 144), cc_add_times(middle, red - luma, 183));
 }
 
@@ -45,6 +45,7 @@ CC_KERNEL void cc_chroma_turns(
     do { \
         CC_REPEAT(CC_CHROMA_UNROLL, cc_store(line, cc_chroma_span(luma, pixels, format)); \
                   line += CC_SPAN; luma += CC_SPAN; pixels += pixel_bytes * CC_SPAN); \
+        CC_PIN(line); \
     } while (line != end)
     const uint8_t *const end = line + turns * CC_CHROMA_TURN;
     if (format == CC_RGB888) {

@@ -59,9 +59,8 @@ CC_LANE_OP cc_lanes cc_load_alternate(const uint8_t *pixels, int channel)
     return vldrbq_gather_offset_u16(pixels + channel, offsets);
 }
 #elif defined(CC_LITTLE_ENDIAN)
-CC_LANE_OP void cc_unzip(const uint8_t *from, cc_lanes *even, cc_lanes *odd)
+CC_LANE_OP void cc_unzip_words(cc_lanes first, cc_lanes second, cc_lanes *even, cc_lanes *odd)
 {
-    const cc_lanes first = cc_load(from), second = cc_load(from + CC_SPAN);
 #if defined(CC_ARM_DSP)
     *even = cc_low_halves(first, second);
     *odd = cc_high_halves(first, second);
@@ -69,6 +68,11 @@ CC_LANE_OP void cc_unzip(const uint8_t *from, cc_lanes *even, cc_lanes *odd)
     *even = (first & 0xFFFF) | second << 16;
     *odd = first >> 16 | second >> 16 << 16;
 #endif
+}
+
+CC_LANE_OP void cc_unzip(const uint8_t *from, cc_lanes *even, cc_lanes *odd)
+{
+    cc_unzip_words(cc_load(from), cc_load(from + CC_SPAN), even, odd);
 }
 
 CC_LANE_OP cc_lanes cc_load_alternate(const uint8_t *pixels, int channel)
@@ -101,4 +105,14 @@ CC_LANE_OP cc_lanes cc_add_low(cc_lanes sum, cc_lanes pairs)
 CC_LANE_OP cc_lanes cc_pair_highs(cc_lanes first, cc_lanes second)
 {
     return cc_add_high(second & CC_EACH(0xFF00), first);
+}
+
+/* The same in every lane, and held in a register where that saves an instruction at each use. */
+CC_LANE_OP cc_lanes cc_held(uint16_t value)
+{
+    cc_lanes lanes = CC_EACH(value);
+#if defined(CC_ARM_DSP) && CC_LANES == 2
+    CC_PIN(lanes);
+#endif
+    return lanes;
 }

@@ -67,6 +67,12 @@ CC_LANE_OP void cc_emit(const cc_places *at, int places, int last)
     } while (out != end);
 }
 
+#if defined(CC_THUMB1)
+#define CC_THREES 0 /* their sums would not fit its registers */
+#else
+#define CC_THREES 1
+#endif
+
 #if !defined(CC_OWN_THREES)
 #define cc_prepare_threes(places) ((void)0)
 
@@ -123,7 +129,7 @@ CC_OUTLINE void cc_run_layer(
         in_row = columns; \
         offset += gap; \
     }
-    for (; left >= 3; left -= 3, at.out += 3 * at.bytes) {
+    for (; CC_THREES && left >= 3; left -= 3, at.out += 3 * at.bytes) {
         CC_TAKE_PLACE(0) CC_TAKE_PLACE(1) CC_TAKE_PLACE(2)
         if (layer->last) {
             cc_run_three_last(&at);

@@ -13,19 +13,28 @@ CC_LANE_OP void cc_gather_some(uint32_t *taps, const uint8_t *inputs)
     bytes[3] = inputs[3];
 }
 
-/* The signed number in the bits of a word from `lowest` up. */
-CC_LANE_OP uint32_t cc_field(uint32_t word, int lowest, int bits)
+/* The low `bits` of a weight, with their sign. */
+CC_LANE_OP uint32_t cc_weight(const uint32_t *weights, int index, int bits)
 {
-    return (uint32_t)cc_floor_shift(cc_signed(word << (32 - lowest - bits)), 32 - bits);
+#if defined(CC_LITTLE_ENDIAN) && !defined(CC_THUMB1)
+    typedef int16_t __attribute__((may_alias)) cc_half;
+    const cc_half *const whole = (const cc_half *)weights + index;
+    return (uint32_t)(bits == 8 ? *(const int8_t *)whole : *whole);
+#else
+    const uint32_t top = weights[index >> 1] << (32 - 16 * (index & 1) - bits);
+    return (uint32_t)cc_floor_shift(cc_signed(top), 32 - bits);
+#endif
 }
 
 CC_LANE_OP void cc_multiply_tap(
-    uint32_t sums[][2], uint32_t weights, int half, const uint8_t *tap, int places)
+    uint32_t sums[][2], const uint32_t *weights, int index, const uint8_t *tap, int places)
 {
-    const uint32_t low = cc_field(weights, 16 * half, 8), whole = cc_field(weights, 16 * half, 16);
+    const uint32_t low = cc_weight(weights, index, 8), whole = cc_weight(weights, index, 16);
     CC_FOR_PLACES(const uint32_t value = tap[place * 4 * CC_TAP_PITCH];
                   sums[place][0] += value * low;
-                  sums[place][1] += value * whole);
+                  sums[place][1] += value * whole;
+                  CC_PIN(sums[place][0]);
+                  CC_PIN(sums[place][1]));
 }
 
 CC_LANE_OP void cc_multiply(
@@ -35,7 +44,7 @@ CC_LANE_OP void cc_multiply(
     const uint8_t *tap = (const uint8_t *)taps;
     do {
         int i = 0;
-        CC_REPEAT(4, cc_multiply_tap(sums, weights[i >> 1], i & 1, tap + i, places); i++);
+        CC_REPEAT(4, cc_multiply_tap(sums, weights, i, tap + i, places); i++);
         weights += 2;
         tap += 4;
     } while (weights != end);

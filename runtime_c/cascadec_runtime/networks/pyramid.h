@@ -5,34 +5,53 @@ CC_INLINE uint8_t *cc_block_row(const cc_level *level, int32_t row)
     return level->lines + (int32_t)((uint32_t)row % (uint32_t)level->kept) * CC_LINES * level->pitch;
 }
 
-/* A span of means, from two spans of each of two lines. `chroma` is a constant. */
-CC_LANE_OP cc_lanes cc_means(const uint8_t *upper, const uint8_t *lower, int chroma)
+/* Stores a span of means, from two spans of each of two lines. `chroma` is a constant. */
+CC_LANE_OP void cc_store_means(uint8_t *out, const uint8_t *lines[2], int chroma)
 {
-    cc_lanes first = CC_EACH(2), second = first, even, odd;
-    CC_REPEAT(2, cc_unzip(upper, &even, &odd);
-              first = cc_add_low(first, even);
-              first = chroma ? cc_add_low(first, odd) : cc_add_high(first, even);
-              second = chroma ? cc_add_high(second, even) : cc_add_low(second, odd);
-              second = cc_add_high(second, odd);
-              upper = lower);
-    return cc_low(first >> 2) | (second << 6 & CC_EACH(0xFF00));
+    cc_lanes first = CC_EACH(2), second = first, a[2];
+    int i = 0;
+#if CC_LANES == 2 /* luma is unzipped once, as sums, rather than once for each line */
+#define CC_LOAD_TWO \
+    lines[i] = cc_load_batch(lines[i], a); \
+    lines[i] = CC_BATCH == 1 ? cc_load_batch(lines[i], a + 1) : lines[i]; \
+    if (chroma) cc_unzip_words(a[0], a[1], a, a + 1)
+#else
+#define CC_LOAD_TWO cc_unzip(lines[i], a, a + 1); lines[i] += 2 * CC_SPAN
+#endif
+    CC_REPEAT(2, CC_LOAD_TWO;
+              first = cc_add_low(first, a[0]);
+              first = chroma ? cc_add_low(first, a[1]) : cc_add_high(first, a[0]);
+              second = chroma ? cc_add_high(second, a[0]) : cc_add_low(second, a[1]);
+              second = cc_add_high(second, a[1]);
+              i++);
+#if CC_LANES == 2
+    if (!chroma) {
+        cc_unzip_words(first, second, &first, &second);
+    }
+#endif
+    cc_store(out, (first >> 2 & cc_held(0xFF)) | (second << 6 & cc_held(0xFF00)));
 }
 
 /* It may round `count` up to a multiple of 4, and reads as if to a multiple of CC_SPAN. */
 CC_LANE_OP void cc_mean_line(
     uint8_t *out, const uint8_t *upper, const uint8_t *lower, int32_t count, int chroma)
 {
-    const uint8_t *const end = out + count;
-    for (; CC_SPAN <= 4 ? out < end : out + CC_SPAN <= end; out += CC_SPAN) {
-        cc_store(out, cc_means(upper, lower, chroma));
-        upper += 2 * CC_SPAN;
-        lower += 2 * CC_SPAN;
+    const uint8_t *lines[2] = {upper, lower}, *const end = out + count;
+    for (const uint8_t *const stop = out + count / (2 * CC_SPAN) * (2 * CC_SPAN); out != stop;) {
+        CC_REPEAT(2, cc_store_means(out, lines, chroma); out += CC_SPAN);
+        CC_PIN(out);
     }
 #if CC_SPAN > 4
+    uint32_t staged[2 * CC_SPAN / 4];
+    for (int32_t x = 0; x < end - out; x += CC_SPAN) {
+        cc_store_means((uint8_t *)staged + x, lines, chroma);
+    }
     if (out != end) {
-        uint32_t staged[CC_SPAN / 4];
-        cc_store((uint8_t *)staged, cc_means(upper, lower, chroma));
-        cc_copy_row(out, (const uint8_t *)staged, (int32_t)(end - out));
+        cc_copy_row(out, (const uint8_t *)staged, (int32_t)(end - out + 3) & ~3);
+    }
+#else
+    for (; out < end; out += CC_SPAN) {
+        cc_store_means(out, lines, chroma);
     }
 #endif
 }
