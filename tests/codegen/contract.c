@@ -118,7 +118,7 @@ static void interleaved_streams_equal_their_whole_frames(void)
 
 static void a_wide_row_is_drained_in_slices(void)
 {
-    enum { WIDE = 4000, HIGH = 40, STEP = 3, SLICE = 96 };
+    enum { WIDE = 4000, HIGH = 40 };
     static uint8_t memory[CC_WORKSPACE_BYTES(WIDE, HIGH)];
     const cc_image frame = {NULL, WIDE, HIGH, 0, CC_GREY};
     int32_t longest = 0;
@@ -131,7 +131,38 @@ static void a_wide_row_is_drained_in_slices(void)
         }
         longest = slices > longest ? slices : longest;
     }
+#ifdef CC_STAGES
+    assert(longest > CC_STAGES); /* a slice is one row of one layer, or one patch */
+#else
+    enum { STEP = 3, SLICE = 96 };
     assert(longest >= WIDE / STEP / SLICE);
+#endif
+}
+
+static void a_cap_cuts_the_work_short(void)
+{
+    cc_options options = all;
+    cc_report whole, capped;
+    assert(cc_detect(&image, &all, spacious, BYTES, boxes, ROOM, &whole) == found);
+    options.work_cap = (int32_t)whole.work / 4;
+    assert(cc_detect(&image, &options, spacious, BYTES, boxes, ROOM, &capped) >= 0);
+    assert(capped.flags & CC_CUT_SHORT && !(whole.flags & CC_CUT_SHORT));
+    assert(capped.work >= whole.work / 4 && capped.work < whole.work / 2);
+    options.work_cap = (int32_t)whole.work + 1;
+    assert(detect(image, options) == found);
+    assert(memcmp(boxes, expected, (size_t)found * sizeof *boxes) == 0);
+}
+
+static void a_workspace_serves_smaller_frames(void)
+{
+    const int32_t others[] = {1, 17, 416, CC_MAX_SIDE};
+    for (int32_t i = 0; i < 4; i++) {
+        for (int32_t side = 1; side < CC_MAX_SIDE; side++) {
+            assert(cc_workspace_bytes(side, others[i]) <= cc_workspace_bytes(side + 1, others[i]));
+            assert(cc_workspace_bytes(others[i], side) <= cc_workspace_bytes(others[i], side + 1));
+        }
+    }
+    assert(cc_workspace_bytes(CC_MAX_SIDE, CC_MAX_SIDE) == CC_WORKSPACE_BYTES(CC_MAX_SIDE, CC_MAX_SIDE));
 }
 
 static void zero_options_are_the_defaults(void)
@@ -172,6 +203,8 @@ int main(void)
     calls_out_of_order_are_errors();
     interleaved_streams_equal_their_whole_frames();
     a_wide_row_is_drained_in_slices();
+    a_cap_cuts_the_work_short();
+    a_workspace_serves_smaller_frames();
     zero_options_are_the_defaults();
     pose_alone_equals_pose_in_a_search();
     return 0;

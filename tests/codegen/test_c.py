@@ -12,6 +12,7 @@ from cascadec_core.errors import CascadecError
 from support.models import stock_like, stump
 from support.programs import needs, run
 from support.random_models import random_model
+from support.random_networks import trained_like
 
 HERE = Path(__file__).parent
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-pedantic", "-Werror")
@@ -21,17 +22,18 @@ GENERAL = 5  # the seed of a model with general taps, integral images and varian
 
 
 @pytest.mark.parametrize("flags", [TUNED, (), ("-DCASCADEC_PORTABLE",)])
-def test_the_contract_under_sanitizers(exported, tmp_path, flags):
-    sources = (HERE / "contract.c", exported / "cc.c")
-    options = ("-std=c99", *STRICT, *SANITIZERS, *flags, f"-I{exported}")
-    run("gcc", *options, *sources, "-o", tmp_path / "a")
-    run(tmp_path / "a")
+@pytest.mark.parametrize("model", [stock_like, trained_like])
+def test_the_contract_under_sanitizers(model, flags):
+    with scratch(render(model(), prefix="cc")) as folder:
+        options = ("-std=c99", *STRICT, *SANITIZERS, *flags, f"-I{folder}")
+        run("gcc", *options, HERE / "contract.c", folder / "cc.c", "-o", folder / "a")
+        run(folder / "a")
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("flags", [TUNED, ("-DCASCADEC_PORTABLE", "-DCASCADEC_TRACE")])
 def test_it_is_also_cpp(compiler, flags):
-    for model in (stock_like(), random_model(GENERAL)):
+    for model in (stock_like(), random_model(GENERAL), trained_like()):
         with scratch(render(model, prefix="cc")) as folder:
             run(compiler, "-xc++", "-std=c++11", *STRICT, *flags, "-fsyntax-only", folder / "cc.c")
 
@@ -39,8 +41,8 @@ def test_it_is_also_cpp(compiler, flags):
 @pytest.mark.parametrize("level", ["-O1", "-O2", "-Os"])
 def test_an_m0_needs_only_integer_helpers_and_no_statics(tmp_path, level):
     target = find_target(needs("cortex-m0"))
-    helpers = ("idiv", "uidiv", "idivmod", "uidivmod", "lmul", "ldivmod")
-    for model in (stock_like(), random_model(GENERAL)):
+    helpers = ("idiv", "uidiv", "idivmod", "uidivmod", "lmul", "ldivmod", "uldivmod")
+    for model in (stock_like(), random_model(GENERAL), trained_like()):
         with scratch(render(model, prefix="cc")) as folder:
             compiled = build_object(target, folder / "cc.c", [], {}, tmp_path, [level, *STRICT])
         needed = {s for s in undefined_symbols(target, compiled) if "thumb1_case" not in s}

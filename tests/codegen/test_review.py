@@ -20,6 +20,7 @@ from cascadec_core.errors import CascadecError
 from support.models import picture, stock_like, stump
 from support.programs import needs, run
 from support.random_models import random_model
+from support.random_networks import random_network, trained_like
 
 # What only the code for one instruction set has in it.
 SIGNS = {
@@ -30,6 +31,7 @@ SIGNS = {
     "x86": r"immintrin\.h|_mm\d*_",
 }
 FAMILIES = ("host", "cortex-m0", "cortex-m4", "cortex-m55", "rv32imc", "aarch64", "armv7-neon")
+of_each_kind = pytest.mark.parametrize("model", [stock_like, trained_like])
 
 
 def opening(header):
@@ -64,20 +66,29 @@ def test_names_stay_inside_the_headers_comment(text):
         run("gcc", "-std=c99", "-Wall", "-Werror", "-fsyntax-only", folder / "eye.c")
 
 
+def test_the_names_of_landmarks_stay_text():
+    files = render(trained_like(landmarks=("*/ #error /*", 'cc_x"??/\n')), prefix="eye")
+    assert '"cc_x' in files["eye_tables.h"]
+    with scratch(files) as folder:
+        run("gcc", "-std=c99", "-Wall", "-Werror", "-fsyntax-only", folder / "eye.c")
+
+
 @pytest.mark.parametrize("name", [None, *TARGETS])
-def test_a_target_keeps_only_its_own_vector_code(name):
-    text = "".join(render(stock_like(), target=TARGETS.get(name)).values())
+@of_each_kind
+def test_a_target_keeps_only_its_own_vector_code(model, name):
+    text = "".join(render(model(), target=TARGETS.get(name)).values())
     found = {each for each, signs in SIGNS.items() if re.search(signs, text)}
     assert found == (TARGETS[name].instruction_sets if name else set(SIGNS))
     assert "\n\n\n" not in text
 
 
 @pytest.mark.parametrize("machine", FAMILIES)
-def test_the_export_for_any_target_compiles_for_any_other(machine):
+@of_each_kind
+def test_the_export_for_any_target_compiles_for_any_other(model, machine):
     target = tuned_target(needs(machine))
     flags = ("-std=c99", "-ffreestanding", "-Wall", "-Wextra", "-Wundef", "-Werror", *target.flags)
     for other in {TARGETS[name].instruction_sets: TARGETS[name] for name in FAMILIES}.values():
-        with scratch(render(stock_like(), target=other)) as folder:
+        with scratch(render(model(), target=other)) as folder:
             run(*find_compiler(target), *flags, "-fsyntax-only", folder / "detector.c")
 
 
@@ -97,7 +108,8 @@ def test_it_gives_the_same_results_on_another_processor(tmp_path, exported_for, 
 
 
 @pytest.mark.parametrize("machine", FAMILIES)
-def test_portable_leaves_no_assembly_and_no_intrinsics(machine):
+@of_each_kind
+def test_portable_leaves_no_assembly_and_no_intrinsics(model, machine):
     target = tuned_target(needs(machine))
     tuned = re.compile("|".join([r"asm|__builtin|vector_size", *SIGNS.values()]))
 
@@ -107,14 +119,15 @@ def test_portable_leaves_no_assembly_and_no_intrinsics(machine):
         pieces = re.split(r"^# \d+ ", run(*command, "-E", folder / "detector.c"), flags=re.M)
         return "".join(p.partition("\n")[2] for p in pieces if p.startswith(f'"{folder}'))
 
-    with scratch(render(stock_like())) as folder:
+    with scratch(render(model())) as folder:
         assert tuned.search(preprocessed(folder))
         assert tuned.findall(preprocessed(folder, "-DCASCADEC_PORTABLE")) == []
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_every_table_has_a_comment_and_every_name_the_prefix(seed):
-    text = "".join(render(random_model(seed), prefix="eye").values())
+@pytest.mark.parametrize("draw", [random_model, random_network])
+def test_every_table_has_a_comment_and_every_name_the_prefix(draw, seed):
+    text = "".join(render(draw(seed), prefix="eye").values())
     above = re.findall(r"^(.*)\n *static const .*=", text, re.MULTILINE)
     assert len(above) > 10 and [line for line in above if not line.endswith("*/")] == []
     assert not re.search(r"\b(cc|CC)_|\n\n\n", text)

@@ -6,12 +6,15 @@ import subprocess
 
 import pytest
 
+from cascadec_codegen.exporting.folder import write_folder
 from cascadec_codegen.targets import find_compiler, find_target
+from cascadec_codegen.templates.rendering import render
 from cascadec_codegen.testing import assert_export_matches
 from cascadec_codegen.verification.verifying import Mismatch, verify
 from cascadec_core.errors import CascadecError
 from support.models import picture, stock_like
 from support.programs import needs
+from support.random_networks import colour_picture, trained_like
 
 WINDOW = r"the window at octave \d+, sweep \d, anchor y \d+, anchor x \d+, branch 0 has depth \d+"
 FAULTS = {
@@ -45,6 +48,27 @@ def test_a_fault_is_named(exported, tmp_path, fault):
     folder = damaged(exported, tmp_path / "c", name, pattern)
     with pytest.raises(Mismatch, match=message):
         verify(stock_like(), [picture(1)], "portable", folder=folder, flags=["-O0"])
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "message"),
+    [
+        ("cc_runtime.h", r"(blue - luma, )(144)", "the picture at level 0 is"),
+        (
+            "cc_tables.h",
+            r"(root_weights_1\[\] = \{\s+\w+, \w+, 0x[A-F]*)(\d)",
+            "the root's layer 1 at",
+        ),
+        ("cc_tables.h", r"(CC_CONTEXT )(320)", "the window at hit 1, place"),
+        ("cc_runtime.h", r"(cc_round_shift\(point, )(4)", r"box 0 is Detection"),
+    ],
+    ids=["chroma", "a weight", "the patch", "landmarks"],
+)
+def test_a_fault_in_networks_is_named(tmp_path, name, pattern, message):
+    write_folder(tmp_path / "sound", render(trained_like(), prefix="cc"), "cc")
+    folder = damaged(tmp_path / "sound", tmp_path / "c", name, pattern, lambda number: number ^ 1)
+    with pytest.raises(Mismatch, match=message):
+        verify(trained_like(), [colour_picture(1)], folder=folder, flags=["-O0"], hard=False)
 
 
 def test_a_fault_is_caught_in_firmware(exported, tmp_path):

@@ -15,6 +15,7 @@ from cascadec_codegen.templates.rendering import DEFAULT_FRAME, render
 from cascadec_core.model.file import load_model
 from support.models import stock_like
 from support.random_models import random_model
+from support.random_networks import random_network
 from support.stretching import stretched_model
 
 HARNESS = Path(__file__).with_name("harness.c")
@@ -50,7 +51,7 @@ def fuzz(folder, *options):
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--minutes", default=30.0, help="Of fuzzing, shared by the builds.")
-@click.option("--models", default=12, help="Random models, besides the stock-like one and FILES.")
+@click.option("--models", default=12, help="Random models of each kind, besides FILES.")
 @click.option("--seed", default=1, help="For libFuzzer, and of the first random model.")
 @click.option("--level", default="-O1", help="-O0 builds much sooner, and runs fewer inputs.")
 def main(files, minutes, models, seed, level):
@@ -60,6 +61,7 @@ def main(files, minutes, models, seed, level):
     for n in range(seed, seed + models):
         kind, draw = ("stretched", stretched_model) if n % 2 else ("random", random_model)
         jobs.append((f"{kind}-{n}", draw(n), paths[n % 3]))
+        jobs.append((f"networks-{n}", random_network(n), paths[n // 3 % 3]))
     seconds, total = max(1, round(60 * minutes / len(jobs))), 0
     root = Path(tempfile.mkdtemp(prefix="cascadec-fuzz-"))
     click.echo(f"{len(jobs)} builds, {seconds} s each. Fuzzers and findings are kept in {root}")

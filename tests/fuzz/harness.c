@@ -9,7 +9,15 @@
 #include "cc.h"
 #include "cc_self_test.h"
 
-enum { MOST_PIXELS = 17000, MOST_SUPPLIED = 5, ALL_BOXES = CC_HIT_CAPACITY(MOST_PIXELS, 1) };
+enum { MOST_PIXELS = 17000, MOST_SUPPLIED = 5 };
+
+#ifdef CC_STAGES /* a model of networks */
+#define ALL_BOXES CC_MOST_HITS
+#define CAN_POSE(width, height) 1
+#else
+#define ALL_BOXES CC_HIT_CAPACITY(MOST_PIXELS, 1)
+#define CAN_POSE(width, height) (width > 2 * CC_INSET_X && height > 2 * CC_INSET_Y)
+#endif
 
 typedef struct {
     uint8_t *block, *start; /* start is up to 7 bytes into block, and they end together */
@@ -100,7 +108,7 @@ static int is_valid(const cc_image *image, const cc_options *o)
     }
     for (int32_t i = 0; valid && i < o->supplied_count; i++) {
         const cc_box *const box = &o->supplied[i];
-        valid = width > 2 * CC_INSET_X && height > 2 * CC_INSET_Y &&
+        valid = CAN_POSE(width, height) &&
                 within(box->x, -CC_MAX_COORDINATE, CC_MAX_COORDINATE) &&
                 within(box->y, -CC_MAX_COORDINATE, CC_MAX_COORDINATE) &&
                 within(box->width, 0, CC_MAX_COORDINATE) && within(box->height, 0, CC_MAX_COORDINATE);

@@ -11,10 +11,12 @@ from cascadec_codegen.projects.self_test import make_self_test
 from cascadec_codegen.targets import build_object, find_target, undefined_symbols
 from cascadec_codegen.templates.rendering import render
 from cascadec_core.model.window import Window
+from cascadec_core.networks.layers import Layer
 from cascadec_core.reference.detector import Reference
 from cascadec_core.steps import Node, Tree
 from support.models import picture, stock_like, stump
 from support.programs import needs, run
+from support.random_networks import trained_like
 
 FRAME = (64, 48)
 
@@ -58,10 +60,39 @@ def test_it_says_how_much_it_compared(tmp_path, model, frame, results):
     assert demo(tmp_path) == (0, f"self-test passed; results compared: {results}\nboxes: 0\n")
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def with_last_landmark_moved(model):
+    *before, last = model.last_node.layers
+    moved = replace(last, biases=(*last.biases[:-1], last.biases[-1] + (200 << last.shifts[-1])))
+    return replace(model, last_node=replace(model.last_node, layers=(*before, moved)))
+
+
+def test_networks_pass_and_a_moved_landmark_is_caught(tmp_path):
+    export_project(trained_like(), tmp_path, "cmake", "cortex-m4", FRAME)
+    status, printed = demo(tmp_path)
+    assert status == 0 and printed.startswith("self-test passed")
+    for name, text in render(with_last_landmark_moved(trained_like()), FRAME).items():
+        (tmp_path / "lib" / name).write_text(text)
+    assert demo(tmp_path) == (1, "self-test FAILED: scene 1\n")
+
+
+def test_a_model_that_dislikes_a_colour_finds_boxes_in_every_format():
+    """Its root scores a cell by how little it lacks blue, and accepts only a slight lack."""
+    kernels = np.zeros((4, 2, 2, 6), np.int8)
+    kernels[0, 0, 0, 4] = 1
+    scoring = np.zeros((5, 4), np.int8)
+    scoring[4, 0] = 1
+    layers = (
+        Layer(2, 2, 2, kernels.tobytes(), (0,) * 4, (0,) * 4),
+        Layer(1, 1, 1, scoring.tobytes(), (0, 0, 0, 0, 1000), (0,) * 5),
+    )
+    model = trained_like(root=replace(trained_like().root, layers=layers, threshold=1000 + 122))
+    assert all(scene.found for scene in make_self_test(model, (32, 32)).scenes)
+
+
+@pytest.fixture(scope="module", params=[stock_like, trained_like])
+def project(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
-    export_project(stock_like(), folder, "cmake", frame=FRAME)
+    export_project(request.param(), folder, "cmake", frame=FRAME)
     return folder
 
 

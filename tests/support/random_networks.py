@@ -88,6 +88,18 @@ def trained_like(**changes):
     return replace(model, **changes)
 
 
+def widest():
+    """With the most taps and channels in a layer, and many sums at their limit."""
+    random, model = np.random.default_rng(0), trained_like()
+    shapes = [(2, 2, 2, 4), (2, 2, 2, 256), (2, 4, 1, 8), (1, 1, 1, 0)]
+    root = replace(model.root, layers=_layers(random, True, shapes, BOX_OUTPUTS + 1, 0.3))
+    shapes = [(7, 6, 2, 256), (3, 2, 1, 128), (1, 3, 1, 0)]
+    node = replace(model.last_node, layers=_layers(random, True, shapes, BOX_OUTPUTS + 9, 0.3))
+    model = replace(model, root=replace(root, threshold=-32767), last_node=node)
+    validate_networks(model)
+    return model
+
+
 def _layers(random, colour, shapes, outputs, wild=0):
     """`wild` is the share of outputs whose sums can just reach the limit."""
     layers, inputs = [], block_channels(colour)

@@ -30,15 +30,19 @@ _STEP = 1 << 32  # passing a step counts for more than any score
 _LARGEST = 128
 
 Progress = Callable[[Grey], int]
+Tinting = Callable[[Grey], NDArray[np.uint8]]
 
 
-def find_test_picture(reference: AnyReference, frame: tuple[int, int]) -> Grey:
-    """No larger than the frame. If the search fails, the picture that came nearest."""
+def find_test_picture(reference: AnyReference, frame: tuple[int, int], tinted: Tinting) -> Grey:
+    """No larger than the frame. If the search fails, the picture that came nearest.
+
+    A model of colour is to find it both in grey and as `tinted` shows it.
+    """
     random = np.random.default_rng(0)
     width, height = map(min, _sides(reference.model), frame)
     picture = blotches(random, height, width) // 32 * np.uint8(_LEVEL) + np.uint8(96)
     if isinstance(reference, NetworkReference):
-        progress: Progress | None = partial(_progress_in_networks, reference)
+        progress: Progress | None = partial(_progress_in_networks, reference, tinted)
     else:
         progress = _progress_in_trees(reference, width, height)
     if progress is None:
@@ -71,9 +75,14 @@ def _progress_in_trees(reference: Reference, width: int, height: int) -> Progres
     return progress
 
 
-def _progress_in_networks(reference: NetworkReference, candidate: Grey) -> int:
+def _progress_in_networks(reference: NetworkReference, tinted: Tinting, candidate: Grey) -> int:
+    images = [candidate, tinted(candidate)] if reference.model.colour else [candidate]
+    return min(_network_score(reference, image) for image in images)
+
+
+def _network_score(reference: NetworkReference, image: NDArray[np.uint8]) -> int:
     """The best score of a cell, until one makes a proposal; and then that of a proposal."""
-    frame = reference.frame(candidate)
+    frame = reference.frame(image)
     proposals, _ = reference.proposals(frame)
     if len(proposals):
         return _STEP + int(reference.judge(frame, proposals[:1]).proposals["score"][0])

@@ -15,6 +15,8 @@ from cascadec_core.reference.choosing import reference_for
 from cascadec_core.reference.formats import Format, as_seen
 
 ROOM = 3  # boxes that a scene checks of those found, and of those supplied for pose
+# Blue is grey less this many halvings of it. In a strong tint, a model of colour finds nothing.
+_STRONG_TINT, _FAINT_TINT = 1, 5
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,31 @@ class Scene:
 class SelfTest:
     picture: Grey
     scenes: list[Scene]
+    tint: int
     room: int = ROOM
 
 
 def make_self_test(model: AnyModel, frame: tuple[int, int]) -> SelfTest:
     """No scene is larger than the frame, so the frame's workspace serves."""
     reference = reference_for(model)
-    picture = find_test_picture(reference, frame)
+    tint = _FAINT_TINT if model.colour else _STRONG_TINT
+
+    def seen(
+        picture: Grey, width: int, height: int, format: Format, zoom: int
+    ) -> NDArray[np.uint8]:
+        pixels = scene_pixels(picture, width, height, format, zoom, tint)
+        return as_seen(pixels, format, model.colour)
+
+    def tinted(picture: Grey) -> NDArray[np.uint8]:
+        width = min(picture.shape[1] + Format.RGB565_BE, frame[0])  # as in that format's scene
+        return seen(picture, width, len(picture), Format.RGB565_BE, 0)
+
+    picture = find_test_picture(reference, frame, tinted)
     tall, wide = picture.shape
 
     def scene(width: int, height: int, format: Format, zoom: int) -> Scene:
         width, height = min(width, frame[0]), min(height, frame[1])
-        image = as_seen(scene_pixels(picture, width, height, format, zoom), format, model.colour)
+        image = seen(picture, width, height, format, zoom)
         boxes = some_boxes(model, height, width)
         supplied = box_records(boxes, len(model.landmarks))[:ROOM]
         if boxes is not None:
@@ -52,22 +67,23 @@ def make_self_test(model: AnyModel, frame: tuple[int, int]) -> SelfTest:
 
     scenes = [scene(wide + format, tall, format, 0) for format in Format]
     scenes += [scene(3 * wide + 1, 2 * tall + 1, Format.GREY, zoom) for zoom in (0, 1)]
-    return SelfTest(picture, scenes)
+    return SelfTest(picture, scenes, tint)
 
 
 def scene_pixels(
-    picture: Grey, width: int, height: int, format: Format, zoom: int
+    picture: Grey, width: int, height: int, format: Format, zoom: int, tint: int
 ) -> NDArray[np.uint8]:
     """The rows that cc_test_row makes: the picture repeated, and tinted so that order matters."""
     y, x = np.indices((height, width)) >> zoom
     grey = picture[y % picture.shape[0], x % picture.shape[1]]
     if format == Format.GREY:
         return grey
+    blue = grey - (grey >> tint)
     if format in (Format.YUYV, Format.UYVY):
-        channels = [grey, ~grey]
+        channels = [grey, (~grey >> tint - 1) + (128 - (256 >> tint))]
     elif format in (Format.RGB565_LE, Format.RGB565_BE):
-        channels = [grey << 3 & 0xE0 | grey >> 4, grey & 0xF8 | grey >> 5]
+        channels = [grey << 3 & 0xE0 | blue >> 3, grey & 0xF8 | grey >> 5]
     else:
-        channels = [grey, grey, grey >> 1]
+        channels = [grey, grey, blue]
     backwards = format in (Format.UYVY, Format.RGB565_BE, Format.BGR888)
     return np.dstack(channels[::-1] if backwards else channels)

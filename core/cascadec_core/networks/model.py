@@ -26,6 +26,9 @@ FINEST_SIZE = 4  # pixels of the first octave; training shows the root objects s
 MAX_LANDMARKS = 64
 MAX_PROPOSALS = 4096
 LEAST_PROPOSALS = 48
+# These bound the time and the memory that a frame can take.
+MAX_ROOT_MULTIPLY_ADDS, MAX_ROOT_VALUES = 1 << 15, 64  # for each block of an octave
+MAX_NODE_MULTIPLY_ADDS, MAX_NODE_VALUES = 1 << 22, 1 << 15  # for each pass
 _CELLS_A_PROPOSAL = 6
 _MAX_SCORE = (1 << 15) - 1
 
@@ -162,6 +165,12 @@ def multiply_adds(layers: tuple[Layer, ...], height: int, width: int, padded: bo
     return sum(math.prod(s) * len(layer.weights) for s, layer in zip(shapes, layers, strict=True))
 
 
+def _values(layers: tuple[Layer, ...], side: int, padded: bool) -> int:
+    """The outputs of all the layers, for a square of blocks."""
+    shapes = output_shapes(layers, side, side, padded)
+    return sum(math.prod(s) * layer.outputs for s, layer in zip(shapes, layers, strict=True))
+
+
 def validate_networks(model: NetworkModel) -> None:
     """Raises CascadecError, naming the first thing that is wrong."""
     check_description(model.threshold, model.labels, model.notes, model.learned_from)
@@ -186,6 +195,10 @@ def _check_root(root: Root, channels: int) -> None:
         "the root's first layer does not take 2x2 blocks at a time",
     )
     within("the root's cell", root.cell, 2, 16)
+    blocks, work = root.cell**2, multiply_adds(root.layers, root.cell, root.cell, padded=True)
+    within("the root's work for a block", work // blocks, 0, MAX_ROOT_MULTIPLY_ADDS)
+    values = _values(root.layers, root.cell, padded=True)
+    within("the number of the root's values for a block", values // blocks, 0, MAX_ROOT_VALUES)
     within("the root's first octave", root.first_octave, 0, MAX_LEVELS - 1)
     within("the root's last octave", root.last_octave, root.first_octave, MAX_LEVELS - 1)
     within("the root's side", root.side, 8, 128)
@@ -202,6 +215,10 @@ def _check_last_node(node: LastNode, channels: int, outputs: int) -> None:
     require(
         min(map(min, shapes)) == 1 and shapes[-1] == (1, 1), "the last node does not end in a cell"
     )
+    work = multiply_adds(node.layers, node.blocks, node.blocks, padded=False)
+    within("the last node's work", work, 0, MAX_NODE_MULTIPLY_ADDS)
+    values = _values(node.layers, node.blocks, padded=False)
+    within("the number of the last node's values", values, 0, MAX_NODE_VALUES)
     within("the patch's context", node.context, 128, 512)
     within("the rows that are kept", node.kept_rows, TOP_BLOCKS, 128)
     within("the last node's passes", node.passes, 1, 4)

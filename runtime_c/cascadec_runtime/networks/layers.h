@@ -120,6 +120,8 @@ CC_OUTLINE void cc_run_layer(
     at.lines = lines;
     at.run = layer->run;
     at.layer = layer;
+    at.skipped = at.offsets[0] = at.offsets[1] = at.offsets[2] = 0;
+    at.taps_end = NULL;
     cc_prepare_threes(&at);
     scan->work += (uint32_t)left * (uint32_t)((layer->pairs * layer->words >> CC_WORK_SHIFT) + 1);
 #define CC_TAKE_PLACE(place) \

@@ -17,6 +17,7 @@
 #define CC_TERMS(term) \
     {CC_64_TERMS(term, 0), CC_64_TERMS(term, 64), CC_64_TERMS(term, 128), CC_64_TERMS(term, 192)}
 
+/* By a pixel's low byte, and by its high one. */
 static const uint16_t cc_luma_terms[2][256] = {CC_TERMS(CC_LOW_TERM), CC_TERMS(CC_HIGH_TERM)};
 
 CC_LANE_OP uint32_t cc_two_terms(const uint8_t *pixel, const uint16_t *first, const uint16_t *second)

@@ -21,14 +21,14 @@ CC_LANE_OP void cc_multiply(
 #define CC_EIGHT_TAPS \
     "ldm %[taps]!, {r0-r3}\n ldm %[weights]!, {r4-r6, r8}\n" CC_TWO_TAPS("r0", "r4") \
     CC_TWO_TAPS("r1", "r5") CC_TWO_TAPS("r2", "r6") CC_TWO_TAPS("r3", "r8")
-    const int32_t turns = (words + 2) >> 2;
-    const uint32_t *const end = weights + 4 * turns;
-    __asm__("ldr r0, %[end]\n sub r0, r0, %[weights]\n tst r0, #16\n bne 2f\n"
-            "1:" CC_EIGHT_TAPS "2:" CC_EIGHT_TAPS "ldr r0, %[end]\n cmp %[weights], r0\n bne 1b"
+    register const uint32_t *end __asm__("r0") = weights + ((words + 2) & ~3);
+    __asm__("push {r0}\n sub r0, r0, %[weights]\n tst r0, #16\n bne 2f\n"
+            "1:" CC_EIGHT_TAPS "2:" CC_EIGHT_TAPS "ldr r0, [sp]\n cmp %[weights], r0\n bne 1b\n"
+            "add sp, sp, #4"
             : [low] "+&r"(sums[0][0]), [whole] "+&r"(sums[0][1]), [weights] "+&r"(weights),
-              [taps] "+&r"(taps)
-            : [end] "m"(end)
-            : "r0", "r1", "r2", "r3", "r4", "r5", "r6", "r8", "cc", "memory");
+              [taps] "+&r"(taps), "+&r"(end)
+            :
+            : "r1", "r2", "r3", "r4", "r5", "r6", "r8", "cc", "memory");
     (void)places;
 }
 

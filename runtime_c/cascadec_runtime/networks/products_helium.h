@@ -10,21 +10,31 @@ CC_LANE_OP void cc_gather_some(uint32_t *taps, const uint8_t *inputs)
     vstrwq_u32(taps, vreinterpretq_u32_u16(vldrbq_gather_offset_u16(inputs, order)));
 }
 
+/* It is assembly because GCC spends half as much again on addresses. Sums need even registers. */
+#define CC_PLACE(taps, low, whole) \
+    "vldrw.u32 q2, [%[" taps "]], #16\n vmlava.s16 %[" low "], q1, q2\n" \
+    "vmlava.s16 %[" whole "], q0, q2\n"
+#define CC_TURNS(others) \
+    "1: vldrw.u32 q0, [%[weights]], #16\n vmovlb.s8 q1, q0\n" CC_PLACE("a", "a0", "a1") others \
+    "cmp %[weights], %[end]\n blo 1b"
+
 CC_LANE_OP void cc_multiply(
     uint32_t sums[][2], const uint32_t *weights, const uint32_t *taps, int32_t words, int places)
 {
     const uint32_t *const end = weights + words;
-    int32_t lows[3], wholes[3];
-    CC_FOR_PLACES(lows[place] = cc_signed(sums[place][0]); wholes[place] = cc_signed(sums[place][1]));
-    do {
-        const int16x8_t whole = vreinterpretq_s16_u32(vldrwq_u32(weights));
-        const int16x8_t low = vmovlbq_s8(vreinterpretq_s8_s16(whole));
-        CC_FOR_PLACES(
-            const int16x8_t some = vreinterpretq_s16_u32(vldrwq_u32(taps + place * CC_TAP_PITCH));
-            lows[place] = vmladavaq_s16(lows[place], low, some);
-            wholes[place] = vmladavaq_s16(wholes[place], whole, some));
-        weights += 4;
-        taps += 4;
-    } while (weights < end);
-    CC_FOR_PLACES(sums[place][0] = (uint32_t)lows[place]; sums[place][1] = (uint32_t)wholes[place]);
+    if (places == 1) {
+        __asm__(CC_TURNS("")
+                : [a0] "+&Te"(sums[0][0]), [a1] "+&Te"(sums[0][1]), [a] "+&r"(taps),
+                  [weights] "+&r"(weights)
+                : [end] "r"(end)
+                : "q0", "q1", "q2", "cc", "memory");
+        return;
+    }
+    const uint32_t *second = taps + CC_TAP_PITCH, *third = second + CC_TAP_PITCH;
+    __asm__(CC_TURNS(CC_PLACE("b", "b0", "b1") CC_PLACE("c", "c0", "c1"))
+            : [a0] "+&Te"(sums[0][0]), [a1] "+&Te"(sums[0][1]), [b0] "+&Te"(sums[1][0]),
+              [b1] "+&Te"(sums[1][1]), [c0] "+&Te"(sums[2][0]), [c1] "+&Te"(sums[2][1]),
+              [a] "+&r"(taps), [b] "+&r"(second), [c] "+&r"(third), [weights] "+&r"(weights)
+            : [end] "r"(end)
+            : "q0", "q1", "q2", "cc", "memory");
 }

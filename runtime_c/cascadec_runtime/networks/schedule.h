@@ -22,11 +22,12 @@ CC_HELPER void cc_start_search(cc_scan *scan, const cc_image *frame, const cc_op
     }
 }
 
-/* Finds the root's next piece of work, from `octave` on. */
-CC_HELPER void cc_seek(cc_scan *scan, int32_t octave)
+/* Finds the root's next piece of work, from this stage of this octave on. A later octave has only
+ * gained a row of its picture, so none but its first stage can be ready. */
+CC_HELPER void cc_seek(cc_scan *scan, int32_t octave, int32_t stage)
 {
-    for (; octave < scan->reached; octave++) {
-        for (int32_t stage = CC_STAGES; stage >= 0 && (scan->scanned >> octave & 1); stage--) {
+    for (; octave < scan->reached; octave++, stage = 0) {
+        for (; stage >= 0 && (scan->scanned >> octave & 1); stage--) {
             if (cc_can_run(&scan->levels[octave], stage)) {
                 scan->octave = octave;
                 scan->stage = stage;
@@ -68,7 +69,7 @@ CC_OUTLINE void cc_visit(cc_scan *scan)
             cc_propose(scan, level, level->done[CC_STAGES]);
         }
         level->done[scan->stage]++;
-        cc_seek(scan, scan->octave);
+        cc_seek(scan, scan->octave, cc_min(scan->stage + 1, CC_STAGES));
     } else {
         cc_visit_hits(scan);
     }
@@ -90,5 +91,5 @@ CC_INLINE int cc_needs_rows(const cc_scan *scan)
 CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
 {
     cc_tick(scan, pixels);
-    cc_seek(scan, 0);
+    cc_seek(scan, 0, 0);
 }

@@ -17,9 +17,8 @@ CC_HELPER void cc_trace_hit(const cc_hit *hit)
 {
     const cc_extent *const box = &hit->extent;
     const int32_t fields[CC_TRACE_FIELDS] = {
-        1,             cc_signed(hit->place), box->centre[0], box->centre[1],
-        box->sides[0], box->sides[1],         cc_score(hit),  hit->label,
-        hit->passes,   hit->first_score,      0,              0};
+        1, cc_signed(hit->place), box->centre[0], box->centre[1], box->sides[0], box->sides[1],
+        cc_score(hit), (int32_t)hit->label, (int32_t)hit->passes, hit->first_score, 0, 0};
     cc_trace_exit(fields);
 }
 #else
