@@ -35,13 +35,13 @@ def test_boxes_are_the_references_in_degrees(detector, engine):
     expected = Reference(stock_like()).detect(GREY)
     assert expected
     assert detector.detect(GREY, engine=engine) == [
-        (*d[:5], "object", "any", d.yaw / 100, d.pitch / 100, d.roll / 100) for d in expected
+        (*d[:5], "object", "any", d.yaw / 100, d.pitch / 100, d.roll / 100, ()) for d in expected
     ]
 
 
 def test_a_model_without_pose_gives_no_angles():
     plain = Detector.from_model(stock_like(pose=False))
-    assert plain.detect(GREY, engine="reference")[0][7:] == (None, None, None)
+    assert plain.detect(GREY, engine="reference")[0][7:10] == (None, None, None)
     with pytest.raises(CascadecError, match="does not estimate pose"):
         plain.pose(GREY, [(0, 0, 20, 20)])
 

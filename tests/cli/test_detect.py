@@ -27,7 +27,7 @@ def test_the_csv_holds_the_apis_boxes():
     assert heading == ["image", "x", "y", "w", "h", "score", "yaw", "pitch", "roll"]
     detector = cascadec.load("model.cascadec")
     assert rows and rows == [
-        [str(Path(f"photos/{seed}.png")), *map(str, (*box[:5], *box[7:]))]
+        [str(Path(f"photos/{seed}.png")), *map(str, (*box[:5], *box[7:10]))]
         for seed in range(3)
         for box in detector.detect(picture(seed))
     ]

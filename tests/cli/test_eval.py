@@ -67,5 +67,6 @@ def test_a_size_that_the_model_does_not_scan_is_refused(command, option):
 def test_a_frame_in_which_nothing_can_be_found_is_refused(dials):
     assert "frame of 12x12" in refuse("export", "face", "-o", "out", "--frame", "12x12")
     command = "train", dials / "labels.csv", "-o", "out", "--min-size", 200, "--frame", "64x48"
-    assert "frame of 64x48" in refuse(*command)
+    for kind in ("networks", "trees"):
+        assert "frame of 64x48" in refuse(*command, "--kind", kind)
     assert not Path("out").exists()

@@ -79,12 +79,12 @@ def test_an_interrupted_run_resumes_but_not_with_other_options(trained, dials, h
 
 
 def test_options_come_before_the_file_and_unused_ones_do_not(dials, here, monkeypatch):
-    def stop(data, backgrounds, recipe, resources):
+    def stop(data, backgrounds, kind, recipe, resources, device):
         seen.append((recipe, resources))
         raise cascadec.CascadecError("far enough")
 
     seen = []
-    monkeypatch.setattr(training, "open_setup", stop)
+    monkeypatch.setattr(training, "open_training", stop)
     Path("a.toml").write_text('seed = 4\nnodes = 9\nlambda = [2]\nlabels = ["dial"]\nmirror = true')
     command = "train", dials / "labels.csv", "--config", "a.toml", "-o", "out"
     refuse(*command)

@@ -93,7 +93,6 @@ def test_memory_is_asked_for_by_the_size_of_the_photos_and_of_their_crowds(data)
         with open_setup(photo, (), Recipe(), Resources(1), Limits()) as setup:
             return setup.context.need.size >> 20
 
-    # Measured: 21 bytes a pixel to scan a photo at its finest, and 180 KB for each box in it.
     least = need(64, 1)
     assert need(2048, 1) - least > 80 and need(64, 1000) - least > 170
     with pytest.raises(CascadecError, match=r"over the cap of 600 MiB.*--kind trees"):

@@ -55,5 +55,5 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, complaint):
 
 
 def test_a_bad_option_on_the_command_line_is_named_by_its_flag(tmp_path):
-    said = refuse("train", tmp_path, "-o", tmp_path / "out", "--min-size", 8)
-    assert said == "Error: --min-size must be a number from 12 to 16,384, not 8\n"
+    said = refuse("train", tmp_path, "-o", tmp_path / "out", "--min-size", 3)
+    assert said == "Error: --min-size must be a number from 4 to 16,384, not 3\n"

@@ -77,7 +77,8 @@ def test_the_report_lists_the_missed_labels_by_file(tmp_path):
         rows.append(f"{item.path},{box.x},{box.y},48,16" if index % 10 else f"{item.path},,,,")
         places |= {} if index % 10 else {item.name: (box.x, box.y)}
     (tmp_path / "labels.csv").write_text("\n".join(rows))
-    cascadec.train(tmp_path / "labels.csv", tmp_path / "model", **msgspec.to_builtins(QUICK))
+    options = msgspec.to_builtins(QUICK) | {"networks": None}
+    cascadec.train(tmp_path / "labels.csv", tmp_path / "model", **options)
     page = (tmp_path / "model.html").read_text("utf-8")
     listed = re.findall(r"(\d+\.png)</td><td[^>]*>object</td><td>(-?\d+)</td><td>(-?\d+)", page)
     right = [name for name, *at in listed if np.allclose(np.int64(at), places.get(name, -99), 0, 6)]

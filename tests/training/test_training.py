@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from cascadec.report.held_out import held_out_results
 from cascadec_codegen.verification.verifying import verify
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import to_bytes
@@ -205,3 +206,20 @@ def test_the_notes_count_the_same_held_out_objects():
     notes = train(pictures([plate()] * 20, crops=True), [backgrounds], QUICK).notes
     held = re.search(r"\((\d+) held out", notes[0])[1]
     assert f"of altered copies of the {held} held-out objects" in notes[-1]
+
+
+def test_a_missed_crop_is_named_by_its_file():
+    rng = np.random.default_rng(0)
+    crops = pictures([plate()] * 6 + [clutter(rng, 16, 48)] * 6, crops=True)
+    backgrounds = pictures([clutter(rng) for _ in range(8)])
+    with open_setup(crops, [backgrounds], replace(QUICK, held_out=0), Resources()) as setup:
+        trained = train_best_tree(setup)
+        strict = replace(trained.model, threshold=1 << 20)
+        results = held_out_results(strict, trained.validation, [12])
+        spreads = {}
+        for miss in results.scores.misses:
+            x, y, w, h = map(round, (miss.box.x, miss.box.y, miss.box.w, miss.box.h))
+            pixels = results.pictures[miss.image].load()[y : y + h, x : x + w]
+            spreads.setdefault(miss.file, []).append(pixels.std())
+    by_contrast = sorted(spreads, key=lambda file: -np.mean(spreads[file]))
+    assert len(spreads) == 12 and sorted(by_contrast[:6]) == [f"{i}.png" for i in range(6)]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
+from cascadec_core.model.reach import check_frame
 from cascadec_core.networks.model import FINEST_SIZE, MAX_LANDMARKS, NetworkModel
 from cascadec_trainer.datasets import Box, Dataset
 from cascadec_trainer.networks import design, memory
@@ -81,6 +82,7 @@ def open_setup(
         variety = Variety(given["roll"], given["stretch"], given["lighting"], mirror=False)
         options = (recipe, task, limits, emphasis.tobytes())
         skeleton = design.choose_skeleton(task, recipe, limits)
+        check_frame(skeleton, recipe.frame)
         need = memory.need_of([*photos.learned, *photos.held], skeleton, context.workers.count)
         yield Setup(
             photos,
