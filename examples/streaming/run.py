@@ -15,10 +15,10 @@ from cascadec_codegen.targets import TARGETS, build_firmware, run_firmware
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import read_rgb
 from cascadec_core.model.file import load_model
-from cascadec_core.reference.boxes import RECORD, detections_of
+from cascadec_core.reference.boxes import detections_of, record_type
 
 FRAME = (320, 240)
-SUMMARY, BOX = Struct("<3I"), RECORD.newbyteorder("<")  # what the loop sends for a frame
+SUMMARY = Struct("<3I")  # what the loop sends for a frame, before its boxes
 BOARDS = [name for name, t in TARGETS.items() if t.board and t.ram_bytes >= 1 << 20]
 
 
@@ -39,10 +39,11 @@ def play(pictures: list[Path], name: str, target: str) -> None:
         serial = BytesIO(run_firmware(TARGETS[target], firmware, camera))
     assert footprint is not None
     print(f"{target}: the detector takes {footprint.ram_bytes:,} bytes of RAM")
+    record = record_type(len(model.landmarks)).newbyteorder("<")
     for picture in pictures:
         count, instructions, wait = SUMMARY.unpack(serial.read(SUMMARY.size))
         print(f"{picture.name}: {instructions:,} instructions, at most {wait:,} between feeds")
-        for box in detections_of(np.frombuffer(serial.read(count * BOX.itemsize), BOX)):
+        for box in detections_of(np.frombuffer(serial.read(count * record.itemsize), record)):
             print(f"  x={box.x} y={box.y} width={box.width} height={box.height} score={box.score}")
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,12 @@ from PIL import Image
 
 import cascadec
 from cascadec_core.reference.formats import Format
+from cascadec_trainer.datasets import read_dataset
+from cascadec_trainer.networks.design import Limits
+from cascadec_trainer.networks.pipeline import find_missed_labels
+from cascadec_trainer.networks.setup import open_setup
+from cascadec_trainer.options.recipe import Recipe
+from cascadec_trainer.training.resources import Resources
 from support.commands import refuse, spawn, succeed
 
 
@@ -19,6 +26,17 @@ def test_training_reports_its_layers_and_how_it_does_in_grey(shapes):
     assert grey < colour - 10  # two labels differ only in colour
     page = shapes.model.with_suffix(".cascadec.html").read_text("utf-8")
     assert "last node" in page and f"{colour}%" in page
+
+
+def test_an_object_without_a_box_is_listed_as_a_missed_label(faces):
+    data, model = read_dataset(faces.unseen), cascadec.load(faces.model).model
+    first, *rest = data.items
+    data = replace(data, items=(replace(first, boxes=first.boxes[:1]), *rest))
+    with open_setup(data, (), Recipe(), Resources(1), Limits()) as setup:
+        likeliest, *_ = find_missed_labels(setup, model)
+    box, lost = likeliest.box, first.boxes[1]
+    assert (likeliest.path, box.label) == (first.path, "dial")
+    assert (box.x, box.y, box.w) == pytest.approx((lost.x, lost.y, lost.w), abs=4)
 
 
 def test_the_table_has_landmarks_and_each_engine_replaces_it_with_the_same(faces, tmp_path):
