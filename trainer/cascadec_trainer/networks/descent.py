@@ -17,6 +17,7 @@ from cascadec_trainer.networks.quantising import INPUT_SCALES, Weights
 
 Loss = Callable[[jax.Array, Any], jax.Array]  # of a network's outputs and the batch
 
+_LEAST_ACTIVE = 0.004  # the share of its places at which a living channel is above 0
 _ADAM_SHARE = 0.25  # of the rate, for the biases and the last layer
 
 
@@ -39,12 +40,15 @@ class Descent:
             updates, moments = optimiser.update(gradients, moments, weights)
             return jax.tree.map(lambda old, new: old + rate * new, weights, updates), moments
 
-        def peaks(weights: Weights, batch: Any) -> list[jax.Array]:
+        def measure(weights: Weights, batch: Any) -> list[jax.Array]:
             hidden = forward(weights, _relit(batch.inputs, batch.light))[:-1]
-            return [each.max(axis=(0, 1, 2)) for each in hidden]
+            return [
+                jnp.stack([each.max(axis=(0, 1, 2)), (each > 0).mean(axis=(0, 1, 2))])
+                for each in hidden
+            ]
 
         processor = Processor()
-        self._step, self._peaks = processor.compiled(step), processor.compiled(peaks)
+        self._step, self._measure = processor.compiled(step), processor.compiled(measure)
         self._state = processor.compiled(lambda each: (each, optimiser.init(each)))(first)
 
     @property
@@ -64,8 +68,23 @@ class Descent:
 
     def peaks(self, batches: Iterable[Any]) -> list[NDArray[np.float32]]:
         """The greatest value of each hidden layer's channels."""
-        each = [self._peaks(self._state[0], batch) for batch in batches]
-        return [np.max(layer, axis=0) for layer in zip(*each, strict=True)]
+        return [each[:, 0].max(axis=0) for each in self._measured(batches)]
+
+    def revive(self, rng: np.random.Generator, batches: Iterable[Any]) -> None:
+        """Starts afresh each channel that has all but died, since these networks have so few."""
+        weights = jax.tree.map(np.array, self._state[0])
+        for index, each in enumerate(self._measured(batches)):
+            (matrix, biases), (following, _) = weights[index : index + 2]
+            dead = each[:, 1].mean(axis=0) < _LEAST_ACTIVE
+            fresh = rng.normal(0, len(matrix) ** -0.5, matrix.shape)
+            matrix[:, dead], biases[dead] = (fresh - fresh.mean(axis=0))[:, dead], 0
+            following.reshape(-1, len(dead), following.shape[-1])[:, dead] = 0
+        self._state = weights, self._state[1]
+
+    def _measured(self, batches: Iterable[Any]) -> list[NDArray[np.float32]]:
+        """For each hidden layer: [batch, (greatest value, share of values above 0), channel]."""
+        each = [self._measure(self._state[0], batch) for batch in batches]
+        return [np.array(layer) for layer in zip(*each, strict=True)]
 
 
 def _relit(inputs: jax.Array, light: jax.Array) -> jax.Array:

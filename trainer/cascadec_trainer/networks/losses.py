@@ -36,7 +36,7 @@ def root_loss(model: NetworkModel, outputs: jax.Array, batch: RootBatch) -> jax.
     quality = positive * (0.3 + 0.7 * overlap) * (1 - 0.3 * distance**2)
     logits = outputs[..., BOX_OUTPUTS]
     focus = (jax.nn.sigmoid(logits) - quality) ** 2 * (positive | ~excused)
-    scoring = 2 * focus * optax.sigmoid_binary_cross_entropy(logits, quality)
+    scoring = 3 * focus * optax.sigmoid_binary_cross_entropy(logits, quality)
     placing = jnp.abs(centres - target[..., :2]) / jnp.maximum(target[..., 2:], cell)
     placing += 0.5 * jnp.abs(stretches - jnp.log(target[..., 2:] / root.side))
     return (scoring.sum() + jnp.where(positive, placing.sum(axis=2), 0).sum()) / (

@@ -37,7 +37,8 @@ _RATE = 0.02
 _WARM_UP = 50  # steps
 _FALLING = 0.7  # of the steps, over which the rate falls to 0
 _ROOT_DECAY, _NODE_DECAY = 0.03, 0.05
-_PEAK_BATCHES = 16
+_PEAK_BATCHES = 12
+_REVIVING = 0.7  # of the rounds, in which dead channels start afresh
 _SOLVED = 0.995  # AP50 on the held-out photos
 _PROPOSING = 0.1  # the root's probability, until validation chooses one
 
@@ -119,6 +120,9 @@ class _Round:
     def _descend(self, descent: Descent, batches: Iterator[Any], count: float) -> list[Any]:
         """Returns the peaks of the hidden layers."""
         done, steps = self.state.done, math.ceil(count)
+        if 0 < done < _REVIVING * self.state.rounds and self.state.rounds == self.planned:
+            rng = np.random.default_rng([self.setup.recipe.seed, 4, done])
+            descent.revive(rng, islice(batches, _PEAK_BATCHES))
         for step in range(steps):
             self.setup.context.workers.check()
             rate = min(1, (done * steps + step + 1) / _WARM_UP)
