@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.limits import MAX_SIDE
 from cascadec_core.networks.extents import FRACTION_BITS
-from cascadec_core.networks.model import MAX_LEVELS, NetworkModel
+from cascadec_core.networks.model import FINEST_SIZE, MAX_LEVELS, NetworkModel
 from cascadec_core.networks.patches import plan_patches, sample, steps_of
 from cascadec_core.networks.reference import ANGLE_UNIT
 from cascadec_trainer.networks.design import SMALLEST
@@ -36,6 +36,7 @@ class Variety:
     stretch: float
     lighting: float
     mirror: bool
+    upturn: bool = False  # half of the examples are upside down
 
 
 class RootBatch(NamedTuple):
@@ -85,10 +86,10 @@ def root_batches(
     blocks = CELLS * root.cell
     while True:
         on_object = rng.random(count) < 0.5
-        photos, objects = lot.draw(rng, count)
+        photos, objects, larger = lot.draw(rng, count)
         photos = np.where(on_object, photos, rng.integers(len(lot.sizes), size=count))
         zooms = rng.uniform(-_ZOOM, _ZOOM, count)
-        shrinks = _shrinks(rng, lot, objects) * on_object
+        shrinks = _shrinks(rng, larger) * on_object
         zooms += shrinks
         own = np.log2(_sizes(objects) / SMALLEST) - zooms + rng.uniform(-0.2, 0.2, count)
         others = root.first_octave + rng.choice(4, count, p=[0.55, 0.27, 0.13, 0.05])
@@ -120,7 +121,7 @@ def node_batches(
     """Boxes near the objects, and near what the root proposed."""
     count = NODE_BATCH * _AT_A_TIME
     while True:
-        photos, boxes = lot.draw(rng, count)
+        photos, boxes, larger = lot.draw(rng, count)
         chosen = rng.choice(len(mined.shares), count, p=mined.shares)
         on_object = rng.random(count) < (0.4 if len(model.labels) == 1 else 0.55)
         photos = np.where(on_object, photos, mined.photos[chosen])
@@ -129,7 +130,8 @@ def node_batches(
         boxes[:, :2] += rng.normal(0, 0.1, (count, 2)) * jitter * boxes[:, 2:]
         stretches = rng.normal(0, 0.12, (count, 2)) + rng.normal(0, 0.12, (count, 1))
         boxes[:, 2:] *= np.exp(jitter * stretches)
-        shrinks = np.round(_shrinks(rng, lot, boxes)).astype(np.int64)
+        spare = np.log2(_sizes(boxes) / (FINEST_SIZE << model.root.first_octave))
+        shrinks = np.round(_shrinks(rng, np.minimum(larger, spare))).astype(np.int64)
         examples = node_examples(rng, lot, photos, boxes, model, variety, shrinks)
         yield from _split(examples, NODE_BATCH)
 
@@ -191,10 +193,9 @@ def mirror_partners(landmarks: Sequence[str]) -> list[int]:
     return [names.index(partner) for partner in partners]
 
 
-def _shrinks(rng: np.random.Generator, lot: Lot, extents: Floats) -> Floats:
-    """Octaves that make some boxes as small as other objects are. Large objects so teach small."""
-    others = _sizes(lot.draw(rng, len(extents))[1])
-    return np.log2(_sizes(extents) / others).clip(0, 4) * (rng.random(len(extents)) < _SHRUNK)
+def _shrinks(rng: np.random.Generator, larger: Floats) -> Floats:
+    """Octaves that make some objects as small as others are, so that large ones teach small."""
+    return larger.clip(0, 4) * (rng.random(len(larger)) < _SHRUNK)
 
 
 def _sizes(extents: Floats) -> Floats:
@@ -211,7 +212,8 @@ def _overlaps(a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 def _warp(rng: np.random.Generator, scales: Floats, variety: Variety) -> _Warp:
     mirrored = (rng.random(len(scales)) < 0.5) & variety.mirror
-    radians = np.radians(rng.normal(0, variety.roll, len(scales)))
+    upturned = (rng.random(len(scales)) < 0.5) & variety.upturn
+    radians = np.radians(rng.normal(0, variety.roll, len(scales)) + 180 * upturned)
     return _Warp(scales * np.where(mirrored[:, None], (-1, 1), 1), radians)
 
 

@@ -31,17 +31,17 @@ _USUAL_SIZE = 16  # pixels of the first octave, that most objects should exceed
 _PATCH_BLOCKS = 12
 _ROWS_ABOVE = 10  # of blocks, that a small object's patch may start above its cell
 
-# Cortex-M4 instructions, as measured: for each pixel of an RGB frame, and each multiply-add.
-_A_PIXEL = {False: 7.5, True: 11.0}  # by colour
-_A_MULTIPLY_ADD = 1.05
+# Cortex-M4 instructions, as measured: for each pixel of a grey or an RGB frame, and each multiply-add.
+_A_PIXEL = {False: 4.0, True: 11.3}  # by colour
+_A_MULTIPLY_ADD = 0.97
 _AGAINST_M4 = {"cortex-m4": 1, "cortex-m7": 1, "cortex-m33": 1, "cortex-m55": 0.6, "aarch64": 0.7}
 _SCALAR_AGAINST_M4 = 4.0
 _CODE_BYTES = 14_000
 
 _ROOT_WIDTHS = (24, 20, 16, 12, 8)
 _NODE_WIDTHS = (36, 32, 28, 24, 20, 16, 12)
-_SPARE_PASSES = 5  # on false proposals, in a usual frame
-_PASSES_AN_OBJECT = 2.2
+_SPARE_PASSES = 13  # on false proposals, in a usual frame
+_PASSES_AN_OBJECT = 2
 _ROOT_SHARE = 0.7  # of what the pyramid leaves
 _USUAL_FLASH = 124 << 10
 
@@ -131,10 +131,10 @@ def choose_skeleton(task: Task, recipe: Recipe, limits: Limits) -> NetworkModel:
 
 
 def instructions(model: NetworkModel, frame: tuple[int, int], passes: float) -> float:
-    """An estimate for a Cortex-M4 and an RGB frame, with so many passes of the last node."""
+    """An estimate for a Cortex-M4 with so many passes of the last node."""
     node = model.last_node
     a_pass = multiply_adds(node.layers, node.blocks, node.blocks, padded=False)
-    samples = 25 * node.blocks**2 * model.channels
+    samples = 16 * node.blocks**2 * model.channels
     networks = _root_multiply_adds(model, frame) + passes * (a_pass + samples)
     return _pyramid_instructions(model, frame) + _A_MULTIPLY_ADD * networks
 

@@ -59,10 +59,15 @@ class Lot:
             shares / shares.sum(),
         )
 
-    def draw(self, rng: np.random.Generator, count: int) -> tuple[Indices, Floats]:
-        """The photos and the extents of random objects."""
+    def draw(self, rng: np.random.Generator, count: int) -> tuple[Indices, Floats, Floats]:
+        """Random objects: their photos, extents, and octaves above another of their label."""
         photo, box = self.objects[rng.choice(len(self.objects), count, p=self.shares)].T
-        return photo, self.extents[photo, box]
+        labels, own = self.labels[self.labels >= 0], self.labels[photo, box]
+        order = np.argsort(labels, kind="stable")
+        first, end = np.searchsorted(labels[order], [own, own + 1])
+        others = self.extents[tuple(self.objects[order[rng.integers(first, end)]].T)]
+        extents = self.extents[photo, box]
+        return photo, extents, np.log2(extents[:, 2:] / others[:, 2:]).mean(axis=1)
 
 
 def divide(photos: Sequence[Photo], seed: int) -> Iterator[list[Photo]]:

@@ -1,6 +1,9 @@
-"""What the networks make of a lot's photos: the root's proposals, and whether mirroring is safe."""
+"""What the networks make of a lot's photos: the root's proposals, and the objects' symmetries."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cascadec_core.networks.extents import FRACTION_BITS
 from cascadec_core.networks.layers import ONE
@@ -16,8 +19,8 @@ from cascadec_trainer.parallel.workers import Workers
 _LEAST_PROBABILITY = 0.04
 _MOST_PIXELS = 40_000_000  # that are scanned in a round
 _RANDOM_BOXES = 4000
-_MIRROR_TRIALS = 2000
-_MIRRORED_BLOCK = [1, 0, 3, 2, 4, 5]
+_TRIALS = 2000
+_MIRRORED_BLOCK, _UPTURNED_BLOCK = [1, 0, 3, 2, 4, 5], [3, 2, 1, 0, 4, 5]
 
 
 def mine(
@@ -64,19 +67,24 @@ def _proposed(reference: NetworkReference, lot: Lot, photo: int, steps: Floats) 
     return Mined(np.full(len(found), photo), np.hstack([centres, sides]), shares)
 
 
-def mirror_images_look_alike(rng: np.random.Generator, lot: Lot, model: NetworkModel) -> bool:
-    """Whether a last node that has seen no mirror image takes each label's for the same label.
+def find_symmetries(rng: np.random.Generator, lot: Lot, model: NetworkModel) -> tuple[bool, bool]:
+    """Whether the objects may be mirrored, and whether they may be turned upside down.
 
-    It does not if the data has the mirror image under another label, or as background.
+    The judge is a last node that has seen neither. It disowns a mirror image that the data has
+    under another label, or as background. Upturning has to make almost no difference to it.
     """
-    photos, boxes = lot.draw(rng, _MIRROR_TRIALS)
+    photos, boxes, _ = lot.draw(rng, _TRIALS)
     still = Variety(0, 0, 0, mirror=False)
     examples = node_examples(rng, lot, photos, boxes, model, still, np.zeros_like(photos))
     network, inputs = NetworkReference(model).last_node, examples.inputs
-    mirrored = inputs[:, :, ::-1][..., _MIRRORED_BLOCK[: inputs.shape[3]]]
-    beliefs = []
-    for patches in (inputs, mirrored):
-        outputs = network.activations(patches)[-1][:, 0, 0]
+
+    def beliefs(patches: NDArray[np.uint8], order: Sequence[int]) -> Floats:
+        """In each label's own objects."""
+        outputs = network.activations(patches[..., order[: inputs.shape[3]]])[-1][:, 0, 0]
         logits = outputs[np.arange(len(outputs)), BOX_OUTPUTS + examples.labels] / ONE
-        beliefs.append(np.bincount(examples.labels, 1 / (1 + np.exp(SCORE_FLOOR - logits))))
-    return bool((beliefs[1] >= 0.25 * beliefs[0]).all())
+        return np.bincount(examples.labels, 1 / (1 + np.exp(SCORE_FLOOR - logits))).astype(float)
+
+    plain = beliefs(inputs, range(6))
+    mirrored = beliefs(inputs[:, :, ::-1], _MIRRORED_BLOCK)
+    upturned = beliefs(inputs[:, ::-1, ::-1], _UPTURNED_BLOCK)
+    return bool((mirrored >= 0.25 * plain).all()), bool((upturned >= 0.9 * plain).all())

@@ -106,5 +106,5 @@ def _opening_notes(setup: Setup) -> tuple[str, ...]:
 def _learning_note(state: State) -> str:
     return (
         f"the networks learned for {state.rounds} rounds, and objects were "
-        f"{'also' if state.mirror else 'not'} learned mirrored"
+        f"{'also' if state.mirror else 'not'} learned mirrored{' and upside down' * state.upturn}"
     )

@@ -50,6 +50,7 @@ class State(Struct, frozen=True):
     done: int  # rounds
     rounds: int  # in all; fewer than planned once there is nothing left to learn
     mirror: bool | None  # None until the first round shows whether mirror images look alike
+    upturn: bool = False
 
 
 def learn(setup: Setup) -> State:
@@ -93,7 +94,10 @@ class _Round:
 
     def run(self) -> State:
         setup, state, workers = self.setup, self.state, self.setup.context.workers
-        model, variety = state.model, replace(setup.variety, mirror=bool(state.mirror))
+        model, variety = (
+            state.model,
+            replace(setup.variety, mirror=bool(state.mirror), upturn=state.upturn),
+        )
         for_mining, for_root, for_node, for_mirror = (
             np.random.default_rng([setup.recipe.seed, 2, state.done, use]) for use in range(4)
         )
@@ -109,13 +113,14 @@ class _Round:
         )
         root_peaks, node_peaks = workers.tasks(lambda task: self._descend(*task), tasks)
         model = self._quantised(root_peaks, node_peaks)
-        mirror = state.mirror
+        mirror, upturn = state.mirror, state.upturn
         if mirror is None:
-            mirror = mining.mirror_images_look_alike(for_mirror, self.lot, model)
+            mirror, upturn = mining.find_symmetries(for_mirror, self.lot, model)
+            upturn &= mirror and not (model.angles or model.landmarks)
         done, rounds = state.done + 1, state.rounds
         if rounds == self.planned and done + 2 < rounds and self._is_solved(model):
             rounds = done + 1
-        return State(model, done, rounds, mirror)
+        return State(model, done, rounds, mirror, upturn)
 
     def _descend(self, descent: Descent, batches: Iterator[Any], count: float) -> list[Any]:
         """Returns the peaks of the hidden layers."""

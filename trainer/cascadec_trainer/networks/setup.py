@@ -75,7 +75,9 @@ def open_setup(
             landmarks,
             photos.colour,
             octave,
-            recipe.frame if limits.instructions else _usual_size(usual),
+            recipe.frame
+            if limits.instructions
+            else max(_usual_size(usual), recipe.frame, key=math.prod),
             float(np.mean([(photo.labels >= 0).sum() for photo in usual])),
         )
         given = {"roll": 6, "stretch": 0.07, "lighting": 1} | given_keys(recipe.augmentation)

@@ -14,11 +14,12 @@ class Networks(Options, frozen=True):
         int,
         Meta(ge=20, le=10_000_000),
         about(
-            "The most steps of gradient descent that the root takes. The last node takes half as "
-            "many again. Training ends sooner if the held-out photos have nothing left to teach.",
+            "The most steps of gradient descent that the root takes. The last node takes a fifth "
+            "more. Without pose or landmarks, training ends sooner once every held-out object is "
+            "found.",
             change="Raise it for a large or varied dataset. Lower it for a quick trial.",
         ),
-    ] = 16_000
+    ] = 20_000
     root_width: Annotated[
         Width | None,
         about(
