@@ -26,7 +26,7 @@ enum {
 enum {
     CC_BOXES_FULL = 1, /* there were more boxes than room; the best were kept */
     CC_HITS_FULL = 2,  /* the frame was too crowded to keep all its objects apart */
-    CC_CUT_SHORT = 4   /* work_cap ended the search before the last window */
+    CC_CUT_SHORT = 4   /* work_cap ended the search early */
 };
 
 enum {

@@ -31,15 +31,15 @@ _USUAL_SIZE = 16  # pixels of the first octave, that most objects should exceed
 _PATCH_BLOCKS = 12
 _ROWS_ABOVE = 10  # of blocks, that a small object's patch may start above its cell
 
-# Cortex-M4 instructions, as measured: for each pixel of a grey or an RGB frame, and each multiply-add.
-_A_PIXEL = {False: 4.0, True: 11.3}  # by colour
+# Cortex-M4 instructions, as measured: for each pixel of a frame, and for each multiply-add.
+_A_PIXEL = {False: 4.0, True: 11.3}  # grey, and RGB
 _A_MULTIPLY_ADD = 0.97
-_AGAINST_M4 = {"cortex-m4": 1, "cortex-m7": 1, "cortex-m33": 1, "cortex-m55": 0.6, "aarch64": 0.7}
-_SCALAR_AGAINST_M4 = 4.0
-_CODE_BYTES = 14_000
+_AGAINST_M4 = {"cortex-m55": 0.55, "aarch64": 0.8, "rv32imc": 3.7, "cortex-m0": 5.9}
+_CODE_BYTES = 18_000
 
-_ROOT_WIDTHS = (24, 20, 16, 12, 8)
-_NODE_WIDTHS = (36, 32, 28, 24, 20, 16, 12)
+_ROOT_WIDTHS, _NODE_WIDTHS = (24, 20, 16, 12), (36, 32, 28, 24)
+# Narrower networks lose much, so only a budget takes them.
+_NARROW_ROOTS, _NARROW_NODES = (8, 4), (20, 16, 12, 8, 4)
 _SPARE_PASSES = 13  # on false proposals, in a usual frame
 _PASSES_AN_OBJECT = 2
 _ROOT_SHARE = 0.7  # of what the pyramid leaves
@@ -70,7 +70,7 @@ class Limits:
         """What a model that fits would take on a Cortex-M4."""
         if self.instructions is None:
             return USUAL_INSTRUCTIONS
-        return self.instructions / _AGAINST_M4.get(self.target, _SCALAR_AGAINST_M4)
+        return self.instructions / _AGAINST_M4.get(self.target.removesuffix("-microbit"), 1)
 
 
 def choose_first_octave(sizes: ArrayLike, min_size: float | None) -> int:
@@ -89,9 +89,9 @@ def choose_skeleton(task: Task, recipe: Recipe, limits: Limits) -> NetworkModel:
     options, budget = recipe.networks, limits.m4_instructions
     roots: tuple[int, ...] = (options.root_width,) if options.root_width else _ROOT_WIDTHS
     nodes: tuple[int, ...] = (options.node_width,) if options.node_width else _NODE_WIDTHS
-    if limits.instructions or limits.flash:  # a budget may take more than the default would
-        roots += () if options.root_width else (4,)
-        nodes += () if options.node_width else (8, 4)
+    if limits.instructions or limits.flash:
+        roots += () if options.root_width else _NARROW_ROOTS
+        nodes += () if options.node_width else _NARROW_NODES
     flash = limits.flash or _USUAL_FLASH
     passes = _SPARE_PASSES + _PASSES_AN_OBJECT * task.objects_a_frame
 
@@ -101,10 +101,10 @@ def choose_skeleton(task: Task, recipe: Recipe, limits: Limits) -> NetworkModel:
     def root_fits(width: int) -> bool:
         least = model(width, nodes[-1])
         share = _ROOT_SHARE * (budget - _pyramid_instructions(least, task.frame))
+        in_proportion = model(width, min(nodes[0], 2 * width, _NODE_WIDTHS[-1]))
         return (
             _A_MULTIPLY_ADD * _root_multiply_adds(least, task.frame) <= share
-            and instructions(model(width, max(nodes[-1], min(nodes[0], 24))), task.frame, passes)
-            <= budget
+            and instructions(in_proportion, task.frame, passes) <= budget
             and flash_bytes(least) <= 0.6 * flash
         )
 

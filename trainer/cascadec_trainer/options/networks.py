@@ -26,8 +26,8 @@ class Networks(Options, frozen=True):
             "The channels in each of the root's middle layers. The root's cost grows with the "
             "square of this.",
             change="Raise it if objects are missed at every threshold. Lower it for speed and RAM.",
-            default="the most that [fits the cost](own-object.md#what-is-chosen-for-you), from 8 "
-            "to 24",
+            default="the most that [fits the cost](own-object.md#what-is-chosen-for-you), from 12 "
+            "to 24. A budget may make it less",
             values="a multiple of 4, from 4 to 64",
         ),
     ] = None
@@ -37,8 +37,8 @@ class Networks(Options, frozen=True):
             "The channels in the last node's second layer. Its other layers are in proportion.",
             change="Raise it if labels are confused. Lower it for less flash, or for speed in "
             "frames with many objects.",
-            default="the most that [fits the cost](own-object.md#what-is-chosen-for-you), from 12 "
-            "to 36",
+            default="the most that [fits the cost](own-object.md#what-is-chosen-for-you), from 24 "
+            "to 36. A budget may make it less",
             values="a multiple of 4, from 4 to 64",
         ),
     ] = None
