@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import cascadec
 from cascadec import CascadecError
@@ -97,3 +98,15 @@ def test_memory_is_asked_for_by_the_size_of_the_photos_and_of_their_crowds(data)
     assert need(2048, 1) - least > 80 and need(64, 1000) - least > 170
     with pytest.raises(CascadecError, match=r"over the cap of 600 MiB.*--kind trees"):
         cascadec.train(data, memory="600M")
+
+
+@pytest.mark.parametrize(
+    ("spot", "outcome"), [((255, 0, 200), "colour"), ((255, 255, 255), "grey")]
+)
+def test_a_small_object_may_have_all_the_colour_of_a_photo(unlearned, tmp_path, spot, outcome):
+    pixels = np.random.default_rng(0).integers(0, 256, (240, 320, 1), np.uint8).repeat(3, axis=2)
+    pixels[100:108, 100:108] = spot
+    Image.fromarray(pixels).save(tmp_path / "photo.png")
+    (tmp_path / "labels.csv").write_text("image,x,y,w,h\nphoto.png,100,100,8,8\n")
+    with pytest.raises(CascadecError, match=f"^networks in {outcome}$"):
+        cascadec.train(tmp_path / "labels.csv", kind="networks")

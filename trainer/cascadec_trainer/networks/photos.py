@@ -33,7 +33,8 @@ from cascadec_trainer.sampling.store import PictureStore
 from cascadec_trainer.training.resources import Context
 
 _USUAL_SIDE = 1024  # larger photos are shrunk to it, if their objects stay large
-_LEAST_CHROMA = 1.5  # the mean deviation of a photo that is in colour
+_LEAST_CHROMA = 6  # from the photo's mean, in a block that is coloured
+_LEAST_COLOURED = 8  # blocks of a photo in colour; a small object may have all the colour there is
 _LEAST_IN_COLOUR = 0.25  # of the photos
 
 
@@ -158,11 +159,11 @@ def _take(image: NDArray[np.uint8], item: Item, source: int, reading: Reading) -
         photo = Photo(scene, box_angles(boxes), scale * _landmarks(boxes, reading.landmarks))
         copies.append((first_picture(to_ycbcr(pixels, format_of(pixels)), colour=True), photo))
     chroma = copies[-1][0][..., LUMAS:].astype(np.int16) - NO_COLOUR
-    spread = np.abs(chroma - chroma.mean(axis=(0, 1))).mean()
+    coloured = (np.abs(chroma - chroma.mean(axis=(0, 1))) >= _LEAST_CHROMA).any(axis=2).sum()
     grey = as_grey(image)
     return _Taken(
         copies,
-        bool(spread >= _LEAST_CHROMA),
+        bool(coloured >= _LEAST_COLOURED),
         fingerprint(grey),
         signatures(grey, item.boxes, False),
     )
