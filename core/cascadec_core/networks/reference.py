@@ -51,17 +51,8 @@ class NetworkReference:
         left, top, width, height = search.region or (0, 0, *image.shape[1::-1])
         frame = self.frame(image[top : top + height, left : left + width])
         proposals, crowded = self.proposals(frame, search)
-        least = self.model.threshold if search.threshold is None else search.threshold
-        kept = [
-            found
-            for found in detections(
-                self.model, self.judge(frame, proposals), width, height, (left, top)
-            )
-            if found.score >= least
-            and search.min_size <= max(found.width, found.height)
-            and not 0 < search.max_size < max(found.width, found.height)
-        ]
-        return SearchResult(kept, crowded)
+        found = detections(self.model, self.judge(frame, proposals), width, height, (left, top))
+        return SearchResult(search.wanted(found, self.model.threshold), crowded)
 
     def pose(self, image: Image, boxes: Integers) -> Integers:
         """[box, (yaw, pitch, roll)] for boxes (x, y, width, height) that the caller supplies."""

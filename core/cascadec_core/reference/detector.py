@@ -41,15 +41,11 @@ class Reference:
         angles = self.angles(planes, kept.hits)
         if self.pose_program:
             angles = angles[pose_sources(self.model, kept)]
-        least = self.model.threshold if search.threshold is None else search.threshold
-        detections = [
+        detections = (
             found._replace(x=found.x + left, y=found.y + top)
             for found in group(self.model, kept.hits, angles, kept.tallies)
-            if found.score >= least
-            and search.min_size <= max(found.width, found.height)
-            and not 0 < search.max_size < max(found.width, found.height)
-        ]
-        return SearchResult(detections, kept.grain > BOX_GRAIN)
+        )
+        return SearchResult(search.wanted(detections, self.model.threshold), kept.grain > BOX_GRAIN)
 
     def hits(
         self, planes: Planes, width: int, height: int, search: Search, room: int | None = None
