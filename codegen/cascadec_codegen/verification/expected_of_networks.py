@@ -7,11 +7,44 @@ from numpy.typing import NDArray
 
 from cascadec_codegen.verification.expected import Exit, Expected, digest
 from cascadec_codegen.verification.probe import BandDigest, BandKey, Job
-from cascadec_core.networks.reference import NetworkReference
+from cascadec_core.networks.proposals import Proposals
+from cascadec_core.networks.reference import Frame, Image, Judged, NetworkReference
 
 _FIELDS = 12
 _CELL = ("hit", "place", "move in x", "move in y", "stretch in x", "stretch in y", "score")
 _HIT = ("hit", "place", "x", "y", "width", "height", "score", "label", "passes", "first score")
+
+
+class _TracedScan(NetworkReference):
+    """The reference for one image. Its scan also leaves the rows and exits that the C traces."""
+
+    def __init__(self, reference: NetworkReference) -> None:
+        vars(self).update(vars(reference))
+        self.rows: dict[BandKey, NDArray[np.integer]] = {}
+        self.exits: list[NDArray[np.int64]] = []
+
+    def frame(self, image: Image) -> Frame:
+        frame = super().frame(image)
+        for level, picture in enumerate(frame.pictures):
+            lines = picture.reshape(*picture.shape[:2], -1, 2).swapaxes(1, 2)
+            self.rows[level, 0, 0] = lines.reshape(-1, 2 * picture.shape[1])
+        return frame
+
+    def cells(self, frame: Frame, octave: int) -> NDArray[np.int64]:
+        *hidden, cells = (each[0] for each in self.root_activations(frame.pictures[octave]))
+        for number, values in enumerate(hidden, 1):
+            self.rows[octave, number, 0] = values.reshape(len(values), -1)
+        y, x = np.indices(cells.shape[:2]).reshape(2, -1)
+        places = octave << 28 | y << 14 | x
+        self.exits.append(np.column_stack([0 * x, places, cells.reshape(len(x), -1)]))
+        return cells.astype(np.int64)
+
+    def judge(self, frame: Frame, proposals: Proposals) -> Judged:
+        judged = super().judge(frame, proposals)
+        names = ("place", "extent", "score", "label", "passes", "first_score")
+        fields = [judged.proposals[name] for name in names]
+        self.exits.append(np.column_stack([np.ones(len(proposals), np.int64), *fields]))
+        return judged
 
 
 class ExpectedOfNetworks(Expected):
@@ -19,27 +52,12 @@ class ExpectedOfNetworks(Expected):
 
     def __init__(self, reference: NetworkReference, job: Job) -> None:
         super().__init__(reference, job)
-        frame, search = reference.frame(self.region), job.search
-        self._rows: dict[BandKey, NDArray[np.integer]] = {}
-        for level, picture in enumerate(frame.pictures):
-            lines = picture.reshape(*picture.shape[:2], -1, 2).swapaxes(1, 2)
-            self._rows[level, 0, 0] = lines.reshape(-1, 2 * picture.shape[1])
-        parts = []
-        for octave in reference.model.octaves(*frame[1:], search.min_size, search.max_size):
-            *hidden, cells = (
-                each[0] for each in reference.root_activations(frame.pictures[octave])
-            )
-            for number, values in enumerate(hidden, 1):
-                self._rows[octave, number, 0] = values.reshape(len(values), -1)
-            y, x = np.indices(cells.shape[:2]).reshape(2, -1)
-            parts.append([0 * x, octave << 28 | y << 14 | x, cells.reshape(len(x), -1)])
-        hits = reference.judge(frame, reference.proposals(frame, search)[0]).proposals
-        names = ("place", "extent", "score", "label", "passes", "first_score")
-        parts.append([np.ones(len(hits), np.int64), *(hits[name] for name in names)])
-        tables = (np.column_stack(part).astype(np.int32).astype(np.int64) for part in parts)
+        scan = _TracedScan(reference)
+        self.detections, self.crowded = scan.find(self.image, job.search)
+        self._rows = scan.rows
+        tables = (part.astype(np.int32).astype(np.int64) for part in scan.exits)
         self._exits = np.vstack([np.pad(t, ((0, 0), (0, _FIELDS - t.shape[1]))) for t in tables])
         self.exit_digest, self.exit_count = digest(self._exits.T), len(self._exits)
-        self.detections, self.crowded = reference.find(self.image, search)
 
     def values_of(self, key: BandKey, band: BandDigest) -> NDArray[np.integer] | None:
         values = self._rows.get(key)

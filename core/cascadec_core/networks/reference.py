@@ -68,13 +68,16 @@ class NetworkReference:
     def root_activations(self, picture: Picture) -> list[Tensors]:
         return self.root.activations(evened(picture)[None])
 
+    def cells(self, frame: Frame, octave: int) -> Integers:
+        """[row, column, output] of the root."""
+        return self.root_activations(frame.pictures[octave])[-1][0].astype(np.int64)
+
     def proposals(self, frame: Frame, search: Search = Search()) -> tuple[Proposals, bool]:
         """The best that there is room for, and whether there were more."""
         model, size = self.model, (frame.width, frame.height)
         parts = [np.zeros(0, PROPOSAL)]
         for octave in model.octaves(*size, search.min_size, search.max_size):
-            cells = self.root_activations(frame.pictures[octave])[-1][0].astype(np.int64)
-            parts.append(propose(model.root, cells, octave, *size))
+            parts.append(propose(model.root, self.cells(frame, octave), octave, *size))
         found, room = np.concatenate(parts), model.capacity(*size)
         return found[ranked(found, "first_score")[:room]], len(found) > room
 
