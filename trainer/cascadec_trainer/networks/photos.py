@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,16 +13,16 @@ from cascadec_core.model.fingerprints import combined, fingerprint
 from cascadec_core.networks.model import MAX_LEVELS, block_channels, blocks_of
 from cascadec_core.networks.pyramid import LUMAS, NO_COLOUR, Picture, build_pictures, first_picture
 from cascadec_core.reference.formats import format_of, to_ycbcr
-from cascadec_core.threads import MOST_READERS
 from cascadec_trainer.datasets import Box, Item
 from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.pose.angles import box_angles
 from cascadec_trainer.sampling.corpus import (
-    BYTES_A_PIXEL,
     LONGEST_SCENE,
+    Admit,
     Scene,
     box_table,
     boxes_to_learn,
+    decode_each,
     scales_to_keep,
     shrunk,
 )
@@ -98,19 +97,14 @@ def read_photos(
 ) -> Photos:
     """Of the labelled items, and then of each set of backgrounds."""
     items = [(item, source) for source, some in enumerate(datasets) for item in some]
-    workers, store = context.workers, context.store
+    store = context.store
 
-    def decode(entry: tuple[Item, int]) -> _Taken:
-        with ExitStack() as room:
-
-            def admit(pixels: int) -> None:
-                room.enter_context(workers.memory.taken(BYTES_A_PIXEL * pixels, "reading it"))
-
-            item, source = entry
-            return _take(item.load_pixels(admit), item, source, reading)
+    def take(entry: tuple[Item, int], admit: Admit) -> _Taken:
+        item, source = entry
+        return _take(item.load_pixels(admit), item, source, reading)
 
     photos, prints, all_signatures, in_colour = [], [], [], 0
-    decoded = workers.stream(decode, items, min(2 * workers.count, MOST_READERS))
+    decoded = decode_each(take, items, context.workers)
     with context.progress.task("Reading images", len(items)) as advance:
         for index, taken in enumerate(decoded):
             for first, photo in taken.copies:

@@ -1,6 +1,7 @@
 """Reading the datasets, and all that they and the recipe decide before anything is learned."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -48,8 +49,9 @@ def open_setup(
     limits: design.Limits,
 ) -> Iterator[Setup]:
     """The photos can be loaded for as long as it is open."""
-    parts = [defaults.without_test(each).items for each in (data, *backgrounds)]
-    labels = defaults.chosen_labels(defaults.without_test(data), recipe)
+    data = defaults.without_test(data)
+    parts = [data.items, *(defaults.without_test(each).items for each in backgrounds)]
+    labels = defaults.chosen_labels(data, recipe)
     boxes = [b for item in parts[0] for b in item.boxes if not b.ignore and b.label in labels]
     sizes = [math.sqrt(box.w * box.h) for box in boxes]
     in_frame = defaults.sizes_in_frame(parts[0], labels, recipe.frame, only_far_larger=True)
@@ -115,10 +117,7 @@ def _details(boxes: Sequence[Box]) -> tuple[int, tuple[str, ...]]:
     """How many angles are to be learned, and which landmarks."""
     yaws, rolls = (sum(getattr(b, axis) is not None for b in boxes) for axis in ("yaw", "roll"))
     angles = 0 if yaws < _LEAST_WITH_DETAILS else 2 if rolls < _LEAST_WITH_DETAILS else 3
-    counts: dict[str, int] = {}
-    for box in boxes:
-        for name, _, _ in box.landmarks:
-            counts[name] = counts.get(name, 0) + 1
+    counts = Counter(name for box in boxes for name, _, _ in box.landmarks)
     landmarks = tuple(name for name, count in counts.items() if count >= _LEAST_WITH_DETAILS)
     if len(landmarks) > MAX_LANDMARKS:
         raise CascadecError(

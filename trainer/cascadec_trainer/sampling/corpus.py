@@ -1,10 +1,11 @@
 """The training data, decoded once: objects with their surroundings, and scenes to mine."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,10 @@ from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling.duplicates import Signatures, signatures
 from cascadec_trainer.sampling.store import PictureStore
+
+A = TypeVar("A")
+R = TypeVar("R")
+Admit = Callable[[int], None]  # as for `read_grey`
 
 OBJECT = np.dtype(
     [
@@ -39,7 +44,7 @@ _CONTEXT = 1.3  # kept on each side of an object's centre, in lengths of its box
 _BARE_SHARE = 0.5  # of an image that a box covers, above which the image is a crop
 LONGEST_SCENE = 4096
 _FAR_LARGER = 2  # times the frame
-BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
+_BYTES_A_PIXEL = 12  # of a colour photo, while it is decoded, turned upright and shrunk
 _BATCH = 1024  # objects that are packed into an array at a time
 
 
@@ -113,6 +118,20 @@ def is_crop(boxes: Iterable[Box], width: int, height: int, share: float = _BARE_
     return any(box.w * box.h > share * width * height for box in boxes)
 
 
+def decode_each(take: Callable[[A, Admit], R], parts: Iterable[A], workers: Workers) -> Iterator[R]:
+    """In order, on several threads. An image's memory stays reserved until `take` returns."""
+
+    def decode(part: A) -> R:
+        with ExitStack() as room:
+
+            def admit(pixels: int) -> None:
+                room.enter_context(workers.memory.taken(_BYTES_A_PIXEL * pixels, "reading it"))
+
+            return take(part, admit)
+
+    return workers.stream(decode, parts, min(2 * workers.count, MOST_READERS))
+
+
 def load_corpus(
     datasets: Sequence[Sequence[Item]],
     options: LoadOptions,
@@ -126,15 +145,10 @@ def load_corpus(
     rows: list[tuple[object, ...]] = []
     scenes, fingerprints, all_signatures = [], bytearray(), []
 
-    def decode(entry: tuple[Item, int]) -> _Taken:
-        with ExitStack() as room:
+    def take(entry: tuple[Item, int], admit: Admit) -> _Taken:
+        return _take(entry[0].load(admit), entry[0], entry[1] == 0, options)
 
-            def admit(pixels: int) -> None:
-                room.enter_context(workers.memory.taken(BYTES_A_PIXEL * pixels, "reading it"))
-
-            return _take(entry[0].load(admit), entry[0], entry[1] == 0, options)
-
-    decoded = workers.stream(decode, items, min(2 * workers.count, MOST_READERS))
+    decoded = decode_each(take, items, workers)
     with progress.task("Reading images", len(items)) as advance:
         for i, (taken, (item, source)) in enumerate(zip(decoded, items, strict=True)):
             rows += [(store.add(pixels), i, *row, False) for pixels, row in taken.cutouts]
