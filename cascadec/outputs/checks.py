@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from cascadec.outputs.box_table import is_box_table
 from cascadec_core.errors import CascadecError
 from cascadec_core.marks import PictureKind, has_mark
-from cascadec_core.model.file import MAGIC
+from cascadec_core.model.file import FIRST_LINE
 
 if TYPE_CHECKING:  # the readers take a while to import
     from cascadec_trainer.datasets import Dataset
@@ -20,7 +20,7 @@ if TYPE_CHECKING:  # the readers take a while to import
 Kind = Literal["model", "report", "table of detections"] | PictureKind
 
 _OPENINGS = {
-    "model": re.compile(re.escape(MAGIC) + rb"\d+\n"),
+    "model": FIRST_LINE,
     "report": re.compile(
         rb"\s*<!DOCTYPE html>.*: (training|evaluation) report</title>\n<style>", re.DOTALL
     ),

@@ -45,6 +45,16 @@ def test_a_run_on_one_core_that_is_killed_resumes_on_more_to_the_same_bytes(
     assert list(tmp_path.iterdir()) == [model]
 
 
+def test_a_model_of_networks_is_replaced_by_the_next_without_force(shapes, tmp_path):
+    model = tmp_path / "model.cascadec"
+    model.write_bytes(shapes.model.read_bytes())
+    (tmp_path / "brief.toml").write_text("networks.steps = 20")
+    succeed("train", shapes.data, "--config", tmp_path / "brief.toml", "-o", model, "--no-report")
+    assert model.read_bytes() != shapes.model.read_bytes()
+    cascadec.load(shapes.model).save(model)
+    assert model.read_bytes() == shapes.model.read_bytes()
+
+
 def test_training_leaves_jax_as_the_program_set_it(shapes):
     import jax
 

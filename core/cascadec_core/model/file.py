@@ -1,5 +1,6 @@
 """The model file: a line that names the format and its version, then the model as MessagePack."""
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,7 @@ MAGIC = b"cascadec model "
 VERSION = 2
 MAX_BYTES = 16 << 20
 _NETWORKS = b" networks"  # after the version, in a model that is not of trees
+FIRST_LINE = re.compile(MAGIC + rb"\d+(%b)?\n" % _NETWORKS)  # of a model of any version
 
 
 def to_bytes(model: AnyModel) -> bytes:
