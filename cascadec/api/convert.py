@@ -10,7 +10,7 @@ from cascadec.outputs.checks import Output, check_outputs, optional_path
 from cascadec_core.errors import CascadecError
 from cascadec_core.model import truncation
 from cascadec_core.model.file import AnyModel, of_trees, save_model, validate_any
-from cascadec_core.model.parts import Model
+from cascadec_core.model.parts import Hybrid, Model
 from cascadec_trainer.model.steering import with_rolls
 
 
@@ -67,6 +67,7 @@ def _cropped(model: Model, depth: int) -> Model:
         return model
     short = truncation.truncate(model, depth)
     least = min(truncation.last_threshold(short, i) + short.branches[i].bias for i in short.leaves)
-    threshold = model.threshold if model.grouping.median else min(model.threshold, least)
+    unchanged = model.grouping.median or isinstance(model, Hybrid)
+    threshold = model.threshold if unchanged else min(model.threshold, least)
     note = f"then cropped to {depth} nodes, with a threshold of {threshold} that is not calibrated"
     return replace(short, threshold=threshold, notes=(*model.notes, note))

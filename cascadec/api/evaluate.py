@@ -32,6 +32,7 @@ from cascadec_trainer.evaluation import (
     Mistake,
     Point,
 )
+from cascadec_trainer.evaluation.landmarks import LandmarkError, landmark_errors
 
 if TYPE_CHECKING:
     from cascadec_trainer.pose.evaluation import AxisError
@@ -62,6 +63,7 @@ class Evaluation:
     diagnosis: list[Finding] = field(default_factory=list)  # empty unless the model is weak
     misses: list[Mistake] = field(default_factory=list)
     false_hits: list[Mistake] = field(default_factory=list)
+    landmarks: dict[str, LandmarkError] = field(default_factory=dict)  # as for `pose`
 
     def preamble(self) -> Iterator[str]:
         """What was measured, and what to bear in mind when reading the figures."""
@@ -105,7 +107,7 @@ def evaluate(
     workers: int | None = None,
     force: bool = False,
 ) -> Evaluation:
-    """AP50, each mistake, recall at the counts of false positives in `at`, and pose errors.
+    """AP50, each mistake, recall at the counts of false positives in `at`, and errors of detail.
 
     Of data that has splits it takes `split`: by default test, or else val.
     `report` names an HTML page to write.
@@ -180,11 +182,16 @@ def evaluate(
             results = Results(pictures, scores, result.diagnosis, curve, len(items))
             title = f"{Path(detector.name).name} on {Path(data).name}"
             write_page(page, "evaluation.html.j2", title, results, preamble=result.preamble())
+    kept = [[d for d in some if d.score >= least] for some in found]
+    if parsed.landmarks:
+        from cascadec_trainer.pose.evaluation import paired
+
+        pairs = paired(parsed, [item.boxes for item in items], kept)
+        result = replace(result, landmarks=landmark_errors(parsed.landmarks, pairs))
     if not posed:
         return result
     own_boxes = parsed.finds_objects and not labelled_boxes
-    kept = [[d for d in some if d.score >= least] for some in found] if own_boxes else []
-    return replace(result, pose=_pose(detector, items, kept, plot, responses))
+    return replace(result, pose=_pose(detector, items, kept if own_boxes else [], plot, responses))
 
 
 def _of_split(items: list[Item], chosen: str | None) -> tuple[str | None, list[Item]]:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @shared.force
 @shared.as_json
 def evaluate(as_json: bool, **options: Any) -> None:
-    """Measure AP50, recall, false positives and pose on labelled images."""
+    """Measure AP50, recall, false positives, pose and landmarks on labelled images."""
     result = cascadec.evaluate(**options)
     if as_json:
         shared.say_json(result)
@@ -70,5 +70,10 @@ def _lines(result: Evaluation) -> Iterator[str]:
         ]
         headings = "degrees", "objects", "mean absolute error", "mean", "spread"
         yield from columns([headings, *errors], left=1)
+    if result.landmarks:
+        yield ""
+        points = [(name, e.count, f"{e.distance:.1%}") for name, e in result.landmarks.items()]
+        table = columns([("landmark", "objects", "mean distance, of the size"), *points], left=1)
+        yield from (line.replace("\n", "?") for line in table)
     if result.diagnosis:
         yield from ("", *diagnosis_lines(result.ap50, result.diagnosis))

@@ -34,7 +34,7 @@ _resources = shared.together(
 
 @click.command()
 @_data
-@click.option("--kind", type=click.Choice(["networks", "trees"]), help="Of the model.")
+@click.option("--kind", type=click.Choice(["networks", "trees", "hybrid"]), help="Of the model.")
 @click.option("--grey", is_flag=True, default=None, help="Leave colour out.")
 @click.option("--min-size", type=float, metavar="PX", help="The least object, as sqrt(w * h).")
 @click.option("--max-size", type=float, metavar="PX", help="The greatest.")

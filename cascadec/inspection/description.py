@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec.inspection.network_use import NetworkUse, measure_networks
+from cascadec.inspection.network_use import (
+    NetworkUse,
+    counting_proposals,
+    last_node_use,
+    measure_networks,
+)
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME
 from cascadec_codegen.verification.cases import blotches
 from cascadec_core.images import Grey, as_grey
 from cascadec_core.model.file import AnyModel, to_bytes
-from cascadec_core.model.parts import Model
+from cascadec_core.model.parts import Hybrid, Model
 from cascadec_core.model.reach import smallest_box
 from cascadec_core.model.truncation import node_depths
 from cascadec_core.networks.model import NetworkModel
@@ -52,7 +57,7 @@ class Description:
     branches: list[BranchUse]
     colour: bool = False
     landmarks: tuple[str, ...] = ()
-    networks: NetworkUse | None = None  # a model of networks has this, and no branches
+    networks: NetworkUse | None = None  # a model of trees alone has none
 
 
 def generated_frames() -> Iterator[Grey]:
@@ -78,7 +83,10 @@ def describe(model: AnyModel, images: Iterable[NDArray[np.uint8]]) -> Descriptio
     )
     if isinstance(model, NetworkModel):
         return replace(common, networks=measure_networks(model, images))
-    usage = measure_usage(model, map(as_grey, images)) if model.branches else Usage(0, [], 0)
+    proposals: list[int] = []
+    greys = map(as_grey, images)
+    seen = counting_proposals(model, greys, proposals) if isinstance(model, Hybrid) else greys
+    usage = measure_usage(model, seen) if model.branches else Usage(0, [], 0)
     leaves = set(model.leaves)
     branches = [
         BranchUse(
@@ -94,7 +102,8 @@ def describe(model: AnyModel, images: Iterable[NDArray[np.uint8]]) -> Descriptio
     return replace(
         common,
         depth=max(node_depths(model), default=0),
-        pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else None,
+        pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else common.pose,
+        networks=last_node_use(model, proposals) if isinstance(model, Hybrid) else None,
         windows=usage.windows,
         features_a_window=usage.features_a_window,
         branches=branches,

@@ -1,15 +1,20 @@
-"""The layers of a model of networks, and what each costs on some images."""
+"""The layers of a model's networks, and what each costs on some images."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.networks.model import NetworkModel, output_shapes
+from cascadec_core.images import Grey
+from cascadec_core.model.parts import Hybrid
+from cascadec_core.networks.layers import Layer, output_shapes
+from cascadec_core.networks.model import NetworkModel
+from cascadec_core.networks.patch_network import PatchNetwork
 from cascadec_core.networks.reference import NetworkReference
 from cascadec_core.reference.formats import as_seen, format_of
+from cascadec_core.reference.hybrid import HybridReference
 
 HEADINGS = ("network", "kernel", "stride", "channels", "weights", "multiply-adds a frame")
 
@@ -49,7 +54,7 @@ class NetworkUse:
 
 def measure_networks(model: NetworkModel, images: Iterable[NDArray[np.uint8]]) -> NetworkUse:
     """The images are grey or RGB, and there is at least one."""
-    reference, root, node = NetworkReference(model), model.root.layers, model.last_node.layers
+    reference, root = NetworkReference(model), model.root.layers
     counts, places = [], np.zeros(len(root))
     for image in images:
         frame = reference.frame(as_seen(image, format_of(image), model.colour))
@@ -59,14 +64,29 @@ def measure_networks(model: NetworkModel, images: Iterable[NDArray[np.uint8]]) -
             rows, columns = frame.pictures[octave].shape[:2]
             places += list(map(math.prod, output_shapes(root, rows, columns, padded=True)))
     proposals, passes = np.mean(counts, axis=0).tolist()
-    side = model.last_node.blocks
-    in_patch = np.prod(list(output_shapes(node, side, side, padded=False)), axis=1)
+    uses = [*_uses("root", root, places / len(counts)), *_node_uses(model.last_node, passes)]
+    return NetworkUse(proposals, passes, uses)
 
-    def uses() -> Iterator[LayerUse]:
-        parts = (("root", root, places / len(counts)), ("last node", node, passes * in_patch))
-        for name, layers, runs in parts:
-            for layer, count in zip(layers, runs, strict=True):
-                shape = (layer.rows, layer.columns, layer.stride, layer.outputs)
-                yield LayerUse(name, *shape, len(layer.weights), round(count * len(layer.weights)))
 
-    return NetworkUse(proposals, passes, list(uses()))
+def counting_proposals(model: Hybrid, images: Iterable[Grey], counts: list[int]) -> Iterator[Grey]:
+    """Passes the images on, and appends how many proposals each has."""
+    reference = HybridReference(model)
+    for image in images:
+        counts.append(len(reference.proposals(reference.frame(image))))
+        yield image
+
+
+def last_node_use(model: Hybrid, proposals: Sequence[int]) -> NetworkUse:
+    passes = float(np.mean(proposals))
+    return NetworkUse(passes, passes, list(_node_uses(model.last_node, passes)))
+
+
+def _node_uses(node: PatchNetwork, passes: float) -> Iterator[LayerUse]:
+    shapes = output_shapes(node.layers, node.blocks, node.blocks, padded=False)
+    return _uses("last node", node.layers, (passes * math.prod(shape) for shape in shapes))
+
+
+def _uses(name: str, layers: Sequence[Layer], places: Iterable[float]) -> Iterator[LayerUse]:
+    for layer, count in zip(layers, places, strict=True):
+        shape = (layer.rows, layer.columns, layer.stride, layer.outputs)
+        yield LayerUse(name, *shape, len(layer.weights), round(count * len(layer.weights)))

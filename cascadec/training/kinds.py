@@ -11,8 +11,10 @@ from cascadec.inspection.device import Device
 from cascadec.report.held_out import held_out_results
 from cascadec.report.page import camera_frames
 from cascadec.report.results import Results
+from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import AnyModel
-from cascadec_core.networks.model import NetworkModel
+from cascadec_core.model.parts import Model
+from cascadec_core.networks.judging import WithLastNode
 from cascadec_trainer.datasets import Dataset
 from cascadec_trainer.networks import design
 from cascadec_trainer.networks import setup as networks
@@ -21,11 +23,12 @@ from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.parallel.progress import Progress
 from cascadec_trainer.training import budget, missed_labels
 from cascadec_trainer.training import pipeline as trees
-from cascadec_trainer.training.calibration import Validation
+from cascadec_trainer.training.calibration import Trained, Validation
 from cascadec_trainer.training.defaults import suits_networks
 from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.training.setup import Setup
 
+_TREES_SHARE = 0.7  # of a hybrid's budget of instructions
 _NO_CLUSTER = "note: networks learn on this machine alone, so the cluster is not used"
 
 
@@ -47,11 +50,16 @@ def open_training(
     device: Device,
 ) -> Iterator[Outcome]:
     """Trains. The outcome's images can be loaded for as long as this is open."""
-    if kind == "networks" or (kind is None and suits_networks(data)):
+    limits = design.Limits(device.instructions, device.flash, device.target)
+    if kind == "hybrid":
+        cascade = _train_proposer(data, backgrounds, recipe, resources, device, limits)
+        alone = replace(resources, cluster=None)
+        with networks.open_setup(data, backgrounds, recipe, alone, limits, cascade) as setup:
+            yield _train_networks(setup, device)
+    elif kind == "networks" or (kind is None and suits_networks(data)):
         if resources.cluster is not None:
             Progress(resources.show_progress).say(_NO_CLUSTER)
             resources = replace(resources, cluster=None)
-        limits = design.Limits(device.instructions, device.flash, device.target)
         for_networks = networks.open_setup(data, backgrounds, recipe, resources, limits)
         del data, backgrounds  # so that their memory can be freed
         with for_networks as setup:
@@ -66,7 +74,7 @@ def open_training(
 def _train_networks(setup: networks.Setup, device: Device) -> Outcome:
     from cascadec_trainer.networks import pipeline  # which brings in JAX
 
-    def fits(model: NetworkModel, validation: Validation) -> bool:
+    def fits(model: WithLastNode, validation: Validation) -> bool:
         if device.flash is not None and device.size(model) > device.flash:
             return False
         return (
@@ -80,11 +88,34 @@ def _train_networks(setup: networks.Setup, device: Device) -> Outcome:
     return Outcome(model, validation, results, partial(pipeline.find_missed_labels, setup, model))
 
 
-def _train_trees(setup: Setup, device: Device) -> Outcome:
+def _train_proposer(
+    data: Dataset,
+    backgrounds: Sequence[Dataset],
+    recipe: Recipe,
+    resources: Resources,
+    device: Device,
+    limits: design.Limits,
+) -> Model:
+    """A hybrid's trees, which leave room in the budgets for its last node."""
+    flash = limits.flash and limits.flash - design.hybrid_node_bytes(recipe)
+    if flash is not None and flash <= 0:
+        raise CascadecError(
+            f"no hybrid fits {limits.flash:,} bytes; lower networks.node_width, or try --kind trees"
+        )
+    instructions = device.instructions and round(_TREES_SHARE * device.instructions)
+    with trees.open_setup(data, backgrounds, recipe, resources) as setup:
+        trained = _fitted(setup, replace(device, flash=flash, instructions=instructions))
+        return trees.as_proposer(setup, trained)
+
+
+def _fitted(setup: Setup, device: Device) -> Trained:
     trained = trees.train_best_tree(setup)
-    if device.budgeted:
-        limits = budget.Budget(device.instructions, device.flash, device.count, device.size)
-        trained = budget.fit(setup, trained, limits)
+    limits = budget.Budget(device.instructions, device.flash, device.count, device.size)
+    return budget.fit(setup, trained, limits) if device.budgeted else trained
+
+
+def _train_trees(setup: Setup, device: Device) -> Outcome:
+    trained = _fitted(setup, device)
     model, objects = trees.finish(setup, trained), setup.data.corpus.objects
     counts = np.bincount(objects["label"][~objects["held"]], minlength=len(model.labels)).tolist()
     results = held_out_results(model, trained.validation, counts, setup.data.octaves_skipped)

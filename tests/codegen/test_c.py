@@ -12,7 +12,7 @@ from cascadec_core.errors import CascadecError
 from support.models import stock_like, stump
 from support.programs import needs, run
 from support.random_models import random_model
-from support.random_networks import trained_like
+from support.random_networks import hybrid_like, trained_like
 
 HERE = Path(__file__).parent
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-pedantic", "-Werror")
@@ -22,7 +22,7 @@ GENERAL = 5  # the seed of a model with general taps, integral images and varian
 
 
 @pytest.mark.parametrize("flags", [TUNED, (), ("-DCASCADEC_PORTABLE",)])
-@pytest.mark.parametrize("model", [stock_like, trained_like])
+@pytest.mark.parametrize("model", [stock_like, trained_like, hybrid_like])
 def test_the_contract_under_sanitizers(model, flags):
     with scratch(render(model(), prefix="cc")) as folder:
         options = ("-std=c99", *STRICT, *SANITIZERS, *flags, f"-I{folder}")
@@ -33,7 +33,7 @@ def test_the_contract_under_sanitizers(model, flags):
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("flags", [TUNED, ("-DCASCADEC_PORTABLE", "-DCASCADEC_TRACE")])
 def test_it_is_also_cpp(compiler, flags):
-    for model in (stock_like(), random_model(GENERAL), trained_like()):
+    for model in (stock_like(), random_model(GENERAL), trained_like(), hybrid_like()):
         with scratch(render(model, prefix="cc")) as folder:
             run(compiler, "-xc++", "-std=c++11", *STRICT, *flags, "-fsyntax-only", folder / "cc.c")
 
@@ -42,7 +42,7 @@ def test_it_is_also_cpp(compiler, flags):
 def test_an_m0_needs_only_integer_helpers_and_no_statics(tmp_path, level):
     target = find_target(needs("cortex-m0"))
     helpers = ("idiv", "uidiv", "idivmod", "uidivmod", "lmul", "ldivmod", "uldivmod")
-    for model in (stock_like(), random_model(GENERAL), trained_like()):
+    for model in (stock_like(), random_model(GENERAL), trained_like(), hybrid_like()):
         with scratch(render(model, prefix="cc")) as folder:
             compiled = build_object(target, folder / "cc.c", [], {}, tmp_path, [level, *STRICT])
         needed = {s for s in undefined_symbols(target, compiled) if "thumb1_case" not in s}

@@ -15,7 +15,7 @@ from cascadec_codegen.templates.rendering import DEFAULT_FRAME, render
 from cascadec_core.model.file import load_model
 from support.models import stock_like
 from support.random_models import random_model
-from support.random_networks import random_network
+from support.random_networks import random_hybrid, random_network
 from support.stretching import stretched_model
 
 HARNESS = Path(__file__).with_name("harness.c")
@@ -62,6 +62,7 @@ def main(files, minutes, models, seed, level):
         kind, draw = ("stretched", stretched_model) if n % 2 else ("random", random_model)
         jobs.append((f"{kind}-{n}", draw(n), paths[n % 3]))
         jobs.append((f"networks-{n}", random_network(n), paths[n // 3 % 3]))
+        jobs.append((f"hybrid-{n}", random_hybrid(n), paths[n % 3]))
     seconds, total = max(1, round(60 * minutes / len(jobs))), 0
     root = Path(tempfile.mkdtemp(prefix="cascadec-fuzz-"))
     click.echo(f"{len(jobs)} builds, {seconds} s each. Fuzzers and findings are kept in {root}")

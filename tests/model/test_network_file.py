@@ -12,10 +12,12 @@ from msgspec.structs import replace
 from cascadec_codegen.plan.networks import plan_networks
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import from_bytes, load_model, to_bytes
+from cascadec_core.model.parts import Proposing
 from cascadec_core.networks.layers import MAX_SUM, Layer
 from cascadec_core.networks.reference import NetworkReference
+from cascadec_core.reference.choosing import reference_for
 from support.models import picture
-from support.random_networks import random_network, trained_like
+from support.random_networks import hybrid_like, random_hybrid, random_network, trained_like
 from support.stretching import numbers_by_field, put
 
 GOLDEN = Path(__file__).parent / "formats/version-2b.cascadec"
@@ -24,19 +26,21 @@ HEADER = b"cascadec model 2 networks\n"
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_model_comes_back_whole(seed):
-    assert from_bytes(to_bytes(random_network(seed))) == random_network(seed)
+    for model in (random_network(seed), random_hybrid(seed)):
+        assert from_bytes(to_bytes(model)) == model
 
 
 def found_by(model):
     y, x = np.mgrid[:72, :96]
     image = np.dstack([(x * x + 3 * y * y + 5 * x * y) // 16, 3 * x + y, 5 * y - x]) % 256
-    return NetworkReference(model).detect(image.astype(np.uint8))
+    return reference_for(model).detect((image if model.colour else image[..., 0]).astype(np.uint8))
 
 
-def test_the_format_still_opens_and_finds_what_it_found():
-    found = found_by(load_model(GOLDEN))
+@pytest.mark.parametrize("file", [GOLDEN, GOLDEN.with_stem("version-2c")])
+def test_the_format_still_opens_and_finds_what_it_found(file):
+    found = found_by(load_model(file))
     assert len(found) > 3 and all(box.landmarks for box in found)
-    assert msgspec.json.encode(found) == GOLDEN.with_suffix(".json").read_bytes().strip()
+    assert msgspec.json.encode(found) == file.with_suffix(".json").read_bytes().strip()
 
 
 def blank(*shapes):
@@ -87,6 +91,10 @@ SHRINKING = [(2, 2, 4)] * 4 + [(1, 1, 13)]
         (with_node(first_octave=1), "last node's first octave"),
         (trained_like(landmarks=("a", "a")), "one name"),
         (trained_like(angles=2), "network's outputs"),
+        (replace(hybrid_like(), angles=2), "network's outputs"),
+        (replace(hybrid_like(), proposing=Proposing(0, 0, 0, 0)), "side of a cell"),
+        (replace(hybrid_like(), proposing=Proposing(4, 0, 4096, 0)), "gain of a strength"),
+        (replace(hybrid_like(), pixels_a_box=0), "pixels for a box"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

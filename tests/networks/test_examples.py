@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image, ImageDraw
 
 from cascadec_core.networks.convolution import Network
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.reference import ANGLE_UNIT
+from cascadec_core.networks.patch_network import ANGLE_UNIT
 from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.networks import batches, design, mining
-from cascadec_trainer.networks.descent import Descent, _forward, _relit
+from cascadec_trainer.networks.descent import Descent, _forward, _scaled
 from cascadec_trainer.networks.lot import Lot
 from cascadec_trainer.networks.processor import Processor
 from cascadec_trainer.networks.quantising import quantised, random_weights
@@ -21,7 +22,7 @@ from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.training.resources import Resources
 
-WARPED = batches.Variety(roll=15, stretch=0.05, lighting=0, mirror=True)
+WARPED = batches.Variety(replace(batches.PLAIN.augmentation, roll=15, stretch=0.05), mirror=True)
 YAW, ROLL = 30, 10
 
 
@@ -35,7 +36,9 @@ def scene():
     box = Box(104, 104, 48, 48, yaw=YAW, roll=ROLL, landmarks=eyes)
     data = Dataset((Item(Path("face.png"), (box,), pixels=np.asarray(image)),) * 10, "csv")
     with open_setup(data, (), Recipe(held_out=0), Resources(1), design.Limits()) as setup:
-        return Lot.of(setup.photos, setup.photos.learned, setup.emphasis), setup.skeleton
+        return Lot.of(
+            setup.photos, setup.photos.learned, setup.skeleton, setup.emphasis
+        ), setup.skeleton
 
 
 def eyes_in(blocks):
@@ -50,8 +53,8 @@ def test_the_last_nodes_box_landmarks_and_angles_follow_its_patch(scene):
     (lot, model), rng, count = scene, np.random.default_rng(0), 60
     boxes = np.tile([128.0, 128, 54, 54], (count, 1))
     boxes[:, :2] += rng.uniform(-4, 4, (count, 2))
-    photos = shrinks = np.zeros(count, np.int64)
-    examples = batches.node_examples(rng, lot, photos, boxes, model, WARPED, shrinks)
+    photos, attitudes = np.zeros(count, np.int64), WARPED.attitudes(rng, count)
+    examples = batches.node_examples(rng, lot, photos, boxes, attitudes, model)
     a_side = 2 * model.last_node.blocks * 256 / model.last_node.context  # pixels of a patch
     mirrorings = []
     for patch, extent, details in zip(
@@ -104,16 +107,16 @@ def test_integer_layers_give_what_the_floating_point_network_does(scene, padded)
     else:
         mined = mining.mine(rng, lot, None, WARPED, ALONE)
         layers = model.last_node.layers
-        batch = next(batches.node_batches(rng, lot, mined, model, WARPED))
+        batch = next(batches.node_batches(rng, lot, mined, model, WARPED, 64))
     batch = batch._replace(inputs=rng.integers(256, size=batch.inputs.shape, dtype=np.uint8))
     weights = random_weights(rng, layers, slice(4, 5))
     weights = [(matrix, rng.normal(0, 0.2, len(b)).astype(np.float32)) for matrix, b in weights]
     weights[-1] = 20 * weights[-1][0], weights[-1][1]
     peaks = Descent(layers, padded, None, weights, 0).peaks([batch])
 
-    def forward(inputs, light):
-        return _forward(layers, padded, weights, _relit(inputs, light))[-1]
+    def forward(inputs):
+        return _forward(layers, padded, weights, _scaled(inputs))[-1]
 
-    real = np.asarray(Processor().compiled(forward)(batch.inputs, batch.light))
+    real = np.asarray(Processor().compiled(forward)(batch.inputs))
     whole = Network(quantised(layers, weights, peaks), padded).activations(batch.inputs)[-1]
     assert np.abs(whole / ONE - real).mean() < 0.05 * real.std(axis=(0, 1, 2)).mean()

@@ -87,7 +87,7 @@ def test_a_budget_that_no_networks_fit_is_refused(data, unlearned, budget):
         cascadec.train(data, target=needs("cortex-m4"), **budget)
 
 
-def test_memory_is_asked_for_by_the_size_of_the_photos_and_of_their_crowds(data):
+def test_memory_is_asked_for_by_the_size_of_the_photos_and_not_of_their_crowds(data):
     def need(side, count):
         boxes, pixels = (Box(4, 4, 12, 12),) * count, np.zeros((side, side), np.uint8)
         photo = Dataset((Item(data, boxes, pixels=pixels),), "csv")
@@ -95,9 +95,9 @@ def test_memory_is_asked_for_by_the_size_of_the_photos_and_of_their_crowds(data)
             return setup.context.need.size >> 20
 
     least = need(64, 1)
-    assert need(2048, 1) - least > 80 and need(64, 1000) - least > 170
-    with pytest.raises(CascadecError, match=r"over the cap of 600 MiB.*--kind trees"):
-        cascadec.train(data, memory="600M")
+    assert need(2048, 1) - least > 70 and need(64, 1000) - least < 2
+    with pytest.raises(CascadecError, match=r"over the cap of 500 MiB.*--kind trees"):
+        cascadec.train(data, memory="500M")
 
 
 @pytest.mark.parametrize(

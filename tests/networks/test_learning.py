@@ -62,7 +62,7 @@ def test_pose_and_landmarks_are_learned_with_mirror_images(faces):
 
 
 def test_finding_every_object_does_not_end_the_learning_of_pose(faces):
-    assert "learned for 10 rounds" in faces.ran.out
+    assert "took 10 rounds" in faces.ran.out
 
 
 def test_left_and_right_arrows_in_grey_photos_are_not_mirrored(tmp_path):

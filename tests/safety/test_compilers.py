@@ -13,7 +13,7 @@ from cascadec_core.reference.formats import Format, as_seen
 from support.models import picture, stock_like
 from support.programs import run
 from support.random_models import random_model
-from support.random_networks import colour_picture, random_network, trained_like
+from support.random_networks import colour_picture, hybrid_like, random_network, trained_like
 
 WARNINGS = "all extra pedantic conversion shadow vla cast-qual strict-prototypes undef error"
 STRICT = [f"-W{name}" for name in WARNINGS.split()]
@@ -47,8 +47,9 @@ def test_every_level_is_clean_and_gives_the_same_boxes(tmp_path, compiler, level
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("level", LEVELS)
 def test_the_vector_paths_of_a_stock_like_model_are_clean(tmp_path, compiler, level):
+    model = hybrid_like() if LEVELS.index(level) % 2 == (compiler == "gcc") else stock_like()
     flags = ("-std=c99", level, *tuned_target("host").flags, *STRICT)
-    run(compiler, *flags, "-c", exported(stock_like(), tmp_path), "-o", tmp_path / "cc.o")
+    run(compiler, *flags, "-c", exported(model, tmp_path), "-o", tmp_path / "cc.o")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from fuzz.campaign import build, fuzz
 from support.models import stock_like
 from support.programs import need
 from support.random_models import random_model
-from support.random_networks import random_network, trained_like
+from support.random_networks import hybrid_like, random_hybrid, random_network, trained_like
 
 
 @pytest.mark.parametrize(("seed", "path"), [(None, "vector"), (31, "word"), (34, "portable")])
@@ -20,4 +20,11 @@ def test_fuzzing_finds_nothing(tmp_path, seed, path):
 def test_fuzzing_networks_finds_nothing(tmp_path, seed, path):
     need("clang")
     build(trained_like() if seed is None else random_network(seed), path, tmp_path, "-O0")
+    assert fuzz(tmp_path, "-seed=1", "-runs=100") >= 100
+
+
+@pytest.mark.parametrize(("seed", "path"), [(None, "vector"), (1, "portable")])
+def test_fuzzing_hybrids_finds_nothing(tmp_path, seed, path):
+    need("clang")
+    build(hybrid_like() if seed is None else random_hybrid(seed), path, tmp_path, "-O0")
     assert fuzz(tmp_path, "-seed=1", "-runs=100") >= 100

@@ -1,18 +1,25 @@
-"""Valid models of networks, drawn from a seed, whose weights keep every layer's values varied."""
+"""Valid models with networks, drawn from a seed, whose weights keep every layer's values varied."""
+
+import itertools
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, astuple, replace
 
 from cascadec_codegen.verification.cases import blotches
+from cascadec_core.model.parts import Hybrid, Proposing
+from cascadec_core.model.validation import validate
+from cascadec_core.model.window import Plane
 from cascadec_core.networks.layers import MAX_SHIFT, MAX_SUM, Layer
 from cascadec_core.networks.model import (
-    BOX_OUTPUTS,
     LastNode,
     NetworkModel,
     Root,
     block_channels,
     validate_networks,
 )
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, PatchNetwork
+from support.models import stock_like
+from support.random_models import random_model
 
 
 def colour_picture(seed, height=72, width=96):
@@ -44,19 +51,8 @@ def random_network(seed):
         most_stretch=pick(32767, 400),
         overlap=pick(1, 77, 256),
     )
-    blocks = pick(2, 3, 5, 8, 12, 32)
-    shapes, sides = [], np.array([blocks, blocks])
-    while len(shapes) < 2 or sides.max() > 1:
-        stride = 1 if sides.min() == 1 else 2 if sides.max() > 8 else pick(1, 2)
-        sizes = np.clip(random.integers(2, 8, 2), stride, sides)
-        sizes[1] -= 0 if shapes else sizes[1] % 2
-        sides = (sides - sizes) // stride + 1
-        shapes.append((*sizes.tolist(), stride, pick(4, 8, 16, 40 if sides.max() < 4 else 4)))
-    outputs = BOX_OUTPUTS + labels + angles + 2 * landmarks
     node = LastNode(
-        _layers(random, colour, shapes, outputs, wild),
-        blocks,
-        context=pick(128, 320, 512),
+        *astuple(_patch_network(random, colour, labels + angles + 2 * landmarks, wild)),
         first_octave=int(random.integers(first_octave + 1)),
         kept_rows=pick(8, 11, 32, 128),
         passes=pick(1, 2, 4),
@@ -77,13 +73,66 @@ def random_network(seed):
     return model
 
 
+def _patch_network(random, colour, outputs, wild):
+    def pick(*values):
+        return values[random.integers(len(values))]
+
+    blocks = pick(2, 3, 5, 8, 12, 32)
+    shapes, sides = [], np.array([blocks, blocks])
+    while len(shapes) < 2 or sides.max() > 1:
+        stride = 1 if sides.min() == 1 else 2 if sides.max() > 8 else pick(1, 2)
+        sizes = np.clip(random.integers(2, 8, 2), stride, sides)
+        sizes[1] -= 0 if shapes else sizes[1] % 2
+        sides = (sides - sizes) // stride + 1
+        shapes.append((*sizes.tolist(), stride, pick(4, 8, 16, 40 if sides.max() < 4 else 4)))
+    layers = _layers(random, colour, shapes, BOX_OUTPUTS + outputs, wild)
+    return PatchNetwork(layers, blocks, pick(128, 320, 512), (0, 1, 255, 3)[len(shapes) % 4])
+
+
+def random_hybrid(seed):
+    random = np.random.default_rng(seed)
+
+    def pick(*values):
+        return values[random.integers(len(values))]
+
+    trees = next(m for m in map(random_model, itertools.count(1000 * seed)) if m.branches)
+    angles, landmarks = pick(0, 2, 3), pick(0, 1, 5)
+    node = _patch_network(random, False, 2 + angles + 2 * landmarks, pick(0, 0.05))
+    proposing = Proposing(pick(2, 4, 5, 64), pick(-32767, 0), pick(0, 100, 2048), pick(300, 32767))
+    model = _as_hybrid(trees, proposing, node, angles, [f"point {i}" for i in range(landmarks)])
+    validate(model := replace(model, overlap=pick(1, 110, 256), pixels_a_box=pick(64, 5000)))
+    return model
+
+
+def hybrid_like():
+    """Of the shapes that training chooses, with three angles and two landmarks."""
+    shapes = [(2, 2, 1, 8), (3, 3, 2, 16), (3, 3, 1, 20), (3, 3, 1, 32), (1, 1, 1, 0)]
+    trees = stock_like(pose=False)
+    layers = _layers(np.random.default_rng(0), False, shapes, BOX_OUTPUTS + len(trees.labels) + 7)
+    node = PatchNetwork(layers, 12, 320, 3)
+    return _as_hybrid(trees, Proposing(6, -1000, 100, 500), node, 3, ("nose", "tail"))
+
+
+def _as_hybrid(trees, proposing, node, angles, landmarks):
+    pyramid = replace(trees.pyramid, planes=(*trees.pyramid.planes, Plane()))
+    return Hybrid(
+        **asdict(trees if Plane() in trees.pyramid.planes else replace(trees, pyramid=pyramid)),
+        proposing=proposing,
+        last_node=node,
+        overlap=110,
+        pixels_a_box=600,
+        angles=angles,
+        landmarks=tuple(landmarks),
+    )
+
+
 def trained_like(**changes):
     """Of the shapes that training chooses, with two labels, three angles and two landmarks."""
     random = np.random.default_rng(0)
     shapes = [(2, 2, 2, 8), (3, 3, 2, 12), *[(3, 3, 1, 12)] * 2, (1, 1, 1, 24), (1, 1, 1, 0)]
     root = Root(_layers(random, True, shapes, BOX_OUTPUTS + 1), 0, 11, 16, 250, -400, 900, 77)
     shapes = [(2, 2, 1, 8), (3, 3, 2, 16), (3, 3, 1, 20), (3, 3, 1, 32), (1, 1, 1, 0)]
-    node = LastNode(_layers(random, True, shapes, BOX_OUTPUTS + 9), 12, 320, 0, 24, 2, 180, 0)
+    node = LastNode(_layers(random, True, shapes, BOX_OUTPUTS + 9), 12, 320, 0, 0, 24, 2, 180, 0)
     model = NetworkModel(True, root, node, 110, 500, ("cat", "dog"), 3, ("nose", "tail"))
     return replace(model, **changes)
 

@@ -24,7 +24,7 @@ from cascadec_codegen.templates.sources import api_calls, api_source, check_pref
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import AnyModel, to_bytes
 from cascadec_core.model.hit_buffer import most_boxes
-from cascadec_core.networks.model import MAX_PROPOSALS
+from cascadec_core.networks.patch_network import MAX_PROPOSALS
 from cascadec_core.reference.boxes import Detection, angles_of, detections_of, record_type
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search, SearchResult
@@ -35,7 +35,7 @@ _BOX = "typedef struct cc_box cc_box;\n"  # its members depend on the model, and
 @cache
 def _interface(prefix: str) -> Any:
     ffi = cffi.FFI()
-    ffi.cdef(with_prefix(_BOX + api_source(of_networks=True), prefix))
+    ffi.cdef(with_prefix(_BOX + api_source(last_node=True), prefix))
     return ffi
 
 
@@ -48,8 +48,8 @@ class Engine:
         self.ffi, self.prefix = _interface(prefix), prefix
         try:
             self._library = self.ffi.dlopen(str(library.absolute()))
-            self.of_networks = hasattr(self._library, f"{prefix}_uses_colour")
-            names = api_calls(self.of_networks)
+            self.has_last_node = hasattr(self._library, f"{prefix}_uses_colour")
+            names = api_calls(self.has_last_node)
             self.calls = {name: getattr(self._library, f"{prefix}_{name}") for name in names}
         except (OSError, AttributeError) as error:
             raise CascadecError(f"cannot load a detector from {library}: {error}") from error
@@ -57,8 +57,8 @@ class Engine:
         self.labels = self._names(self.calls["label_name"])
         self.views = self._names(self.calls["view_name"])
         self.angles: int = self.calls["angle_count"]()  # 0 if the model has no pose
-        self.landmarks = self._names(self.calls["landmark_name"]) if self.of_networks else ()
-        self.colour = self.of_networks and bool(self.calls["uses_colour"]())
+        self.landmarks = self._names(self.calls["landmark_name"]) if self.has_last_node else ()
+        self.colour = self.has_last_node and bool(self.calls["uses_colour"]())
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "the model", target: str = "host") -> "Engine":
@@ -136,7 +136,7 @@ class _Call:
         ffi, size = engine.ffi, engine.calls["workspace_bytes"](width, height)
         self.ffi, self.supplied = ffi, box_records(boxes, len(engine.landmarks))
         room = (
-            MAX_PROPOSALS if engine.of_networks else most_boxes(len(engine.labels), width, height)
+            MAX_PROPOSALS if engine.has_last_node else most_boxes(len(engine.labels), width, height)
         )
         self.found = np.empty(room, record_type(len(engine.landmarks)))
         supplied, found = (

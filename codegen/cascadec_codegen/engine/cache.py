@@ -54,12 +54,12 @@ def _compiled(data: bytes, name: str, target: Target, command: list[str]) -> Ite
     from cascadec_codegen.templates.environment import environment
     from cascadec_codegen.templates.rendering import render
     from cascadec_core.model.file import from_bytes
-    from cascadec_core.networks.model import NetworkModel
+    from cascadec_core.networks.judging import WithLastNode
 
     model = from_bytes(data, name)
     files = render(model, prefix=PREFIX, target=target)
     template = environment(PREFIX, target.instruction_sets).get_template("library.c.j2")
-    source = template.render(api_calls=api_calls(isinstance(model, NetworkModel)))
+    source = template.render(api_calls=api_calls(isinstance(model, WithLastNode)))
     with scratch(files | {"engine.c": source}) as folder:
         library = folder / ("engine.dll" if on_windows() else "engine.so")
         call([*command, folder / "engine.c", "-o", library], f"compiling {name}")

@@ -10,8 +10,10 @@ import numpy as np
 from cascadec_codegen.plan.flow import Flow, Visit
 from cascadec_core.limits import MAX_SIDE
 from cascadec_core.model import geometry
-from cascadec_core.model.parts import Model
+from cascadec_core.model.parts import Hybrid, Model
+from cascadec_core.model.turning import turns_of
 from cascadec_core.model.window import Plane
+from cascadec_core.networks.patches import steps_of
 
 KINDS = ("pixels", "sums", "squares")
 
@@ -41,6 +43,9 @@ class Layout:
     plane_index: dict[int, int]  # into `planes`, by index into Pyramid.planes
     lags: tuple[int, ...]  # of each sweep
     pose_lag: int
+    cell_lag: int  # this and the next two are a hybrid's, and else 0
+    cell_rows: int
+    patch_plane: int  # index into `planes`
     rings: int
     first_octave: int
     octaves: int  # the most that any frame has
@@ -66,19 +71,18 @@ def lay_out(model: Model, flow: Flow) -> Layout:
         (sweep.step, list(reader.extents(visits, sweep.size)))
         for sweep, visits in zip(model.sweeps, flow.sweeps, strict=True)
     ]
-    timings = [_timing(model, step, extents) for step, extents in groups]
-    # Pose waits until every anchor that could move to a row has been scanned. A hit may lie a
-    # whole travel from its anchor, and a move of the pose may take it as far the other way.
     poses = list(reader.extents(flow.supplied, 0))
-    wait = max((lag + window.travel for lag, _ in timings), default=0) if model.pose else 0
-    from_hits = [e._replace(travel=e.travel * (2 if model.sweeps else 1)) for e in poses]
-    timings.append(_timing(model, 1, from_hits, wait))
+    if isinstance(model, Hybrid):
+        timing = _time_hybrid(model, groups, poses)
+    else:
+        timing = _time_trees(model, groups, poses)
     extents = [*poses, *(extent for _, group in groups for extent in group)]
 
     def band(plane: int) -> Band:
         return Band(planes[plane].blurs, KINDS.index(planes[plane].kind))
 
-    read = {extent.plane for extent in extents} or {0}
+    patch_planes = [planes.index(Plane())] if isinstance(model, Hybrid) else []
+    read = {*(extent.plane for extent in extents), *patch_planes} or {0}
     used = sorted(read, key=lambda plane: (band(plane), planes[plane].octave, plane))
     bands = tuple(dict.fromkeys(map(band, used)))
     records = []
@@ -93,19 +97,62 @@ def lay_out(model: Model, flow: Flow) -> Layout:
         )
 
     # A supplied box may lie in any octave.
-    first = 0 if model.pose else min(sweep.first_octave for sweep in model.sweeps)
-    last = geometry.MAX_OCTAVES if model.pose else max(s.last_octave for s in model.sweeps)
+    last = geometry.MAX_OCTAVES if model.axes else max(s.last_octave for s in model.sweeps)
     return Layout(
-        pitch=max(rows for _, rows in timings),
+        pitch=timing.pitch,
         bands=bands,
         planes=tuple(records),
         plane_index={plane: index for index, plane in enumerate(used)},
-        lags=tuple(lag for lag, _ in timings[:-1]),
-        pose_lag=timings[-1][0],
+        lags=timing.lags,
+        pose_lag=timing.pose_lag,
+        cell_lag=timing.cell_lag,
+        cell_rows=timing.cell_rows,
+        patch_plane=used.index(patch_planes[0]) if patch_planes else 0,
         rings=max(model.pyramid.passes, *(band.blurs + 1 for band in bands)),
-        first_octave=first,
+        first_octave=model.first_octave,
         octaves=min(last + 1, geometry.octave_count(window, MAX_SIDE, MAX_SIDE)),
     )
+
+
+class _Timing(NamedTuple):
+    pitch: int
+    lags: tuple[int, ...]
+    pose_lag: int
+    cell_lag: int = 0
+    cell_rows: int = 0
+
+
+_Groups = list[tuple[int, list[Extent]]]  # each sweep's step, and what its windows read
+
+
+def _time_trees(model: Model, groups: _Groups, poses: list[Extent]) -> _Timing:
+    timings = [_timing(model, step, extents) for step, extents in groups]
+    # Pose waits until every anchor that could move to a row has been scanned. A hit may lie a
+    # whole travel from its anchor, and a move of the pose may take it as far the other way.
+    wait = max((lag + model.window.travel for lag, _ in timings), default=0) if model.pose else 0
+    from_hits = [e._replace(travel=e.travel * (2 if model.sweeps else 1)) for e in poses]
+    pose_lag, alive = _timing(model, 1, from_hits, wait)
+    pitch = max([alive, *(rows for _, rows in timings)])
+    return _Timing(pitch, tuple(lag for lag, _ in timings), pose_lag)
+
+
+def _time_hybrid(model: Hybrid, groups: _Groups, poses: list[Extent]) -> _Timing:
+    """The sweeps keep in step, so that few rows of cells are open at a time."""
+    node, cell, travel = model.last_node, model.proposing.cell, model.window.travel
+    lag = max(_timing(model, step, extents)[0] for step, extents in groups)
+    timings = [_timing(model, step, extents, lag) for step, extents in groups]
+    largest = np.array([[0, 0, *geometry.box_sides(model.window, -1)]])
+    steps = steps_of(node, largest, np.zeros(1, np.int64))[0].tolist()
+    downs = (abs(c) + abs(d) for _, _, c, d in (turn.steps(*steps) for turn in turns_of(model)))
+    span = (2 * node.blocks - 1) * max(steps[1], *downs)
+    rows = (0, -span >> 9), (0, (span >> 1) + 255 >> 8)
+    reads = [*poses, Extent(model.pyramid.planes.index(Plane()), *rows, 0, (0, 0))]
+    pose_lag, for_poses = _timing(model, 1, reads)
+    lags = tuple(own for own, _ in timings)
+    in_cell = [e._replace(high=(0, e.high[1] + cell - 1)) for e in reads]
+    cell_lag, for_cells = _timing(model, 1, in_cell, max(lags) + travel + 2 * cell - 1)
+    pitch = max(for_poses, for_cells, *(alive for _, alive in timings))
+    return _Timing(pitch, lags, pose_lag, cell_lag, 2 + (cell_lag - min(lags) + travel) // cell)
 
 
 class _Reader:

@@ -1,4 +1,4 @@
-"""The plan of a model of networks: its weights as the kernels read them, and its buffers."""
+"""The plan of a model's networks: their weights as the kernels read them, and their buffers."""
 
 import math
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cascadec_core.networks.layers import Layer, padding
-from cascadec_core.networks.model import NetworkModel, output_shapes
+from cascadec_core.networks.judging import WithLastNode
+from cascadec_core.networks.layers import Layer, output_shapes, padding
+from cascadec_core.networks.model import NetworkModel, block_channels
 
 SPARE_WORDS = 6  # after weights and after taps, for kernels that work on whole vectors
 _PLACES = 3  # that the kernels work on together
@@ -79,7 +80,7 @@ class NetworkPlan:
         """Words for a place of any layer that has places enough to take them together."""
         sizes = (shape.rows * shape.columns for shape in self.node_shapes)
         layers = [layer for layer, size in zip(self.node, sizes, strict=True) if size >= _PLACES]
-        return max(layer.shape.words for layer in (*self.root, *layers)) + SPARE_WORDS
+        return max((each.shape.words for each in (*self.root, *layers)), default=0) + SPARE_WORDS
 
     @property
     def tap_words(self) -> int:
@@ -88,37 +89,41 @@ class NetworkPlan:
         return max(_PLACES * self.tap_pitch, alone, 4 * self.patch_blocks)
 
 
-def plan_networks(model: NetworkModel) -> NetworkPlan:
+def plan_networks(model: WithLastNode) -> NetworkPlan:
+    """A hybrid has no root here."""
+    dense = model.root.layers if isinstance(model, NetworkModel) else ()
+    channels = block_channels(model.colour)
     root, node = (
         [_packed(layer, index == 0, index == len(layers) - 1) for index, layer in enumerate(layers)]
-        for layers in (model.root.layers, model.last_node.layers)
+        for layers in (dense, model.last_node.layers)
     )
     stages, halvings = [], 0
-    for layer in model.root.layers:
+    for layer in dense:
         above, left = (padding(size, layer.stride) for size in (layer.rows, layer.columns))
         stages.append(
             Stage(layer.rows, layer.stride, above, halvings, left, layer.columns - 1, layer.inputs)
         )
         halvings += layer.stride - 1
-    proposing = Stage(3, 1, 1, halvings, 0, 0, root[-1].shape.output_bytes)  # reads 3x3 cells
+    if root:  # proposing reads 3x3 cells
+        stages.append(Stage(3, 1, 1, halvings, 0, 0, root[-1].shape.output_bytes))
 
     blocks, shapes = model.last_node.blocks, []
     sides = list(output_shapes(model.last_node.layers, blocks, blocks, padded=False))
-    sizes = [blocks**2 * model.channels]  # bytes of the patch, and of each layer's output
+    sizes = [blocks**2 * channels]  # bytes of the patch, and of each layer's output
     sizes += [math.prod(s) * each.shape.output_bytes for s, each in zip(sides, node, strict=True)]
     words = -(-max(map(sum, pairwise(sizes))) // 4)
-    pitch, lines = 2 * blocks, model.channels // 2  # bytes of a line, and lines of a row
+    pitch, lines = 2 * blocks, channels // 2  # bytes of a line, and lines of a row
     for index, (layer, (rows, columns)) in enumerate(
         zip(model.last_node.layers, sides, strict=True)
     ):
         start = 0 if index % 2 else 4 * words - sizes[index + 1]
         shapes.append(NodeShape(rows, columns, pitch, layer.stride * lines * pitch, start))
         pitch, lines = columns * layer.outputs, 1
-    return NetworkPlan(root, node, [*stages, proposing], shapes, blocks, words)
+    return NetworkPlan(root, node, stages, shapes, blocks, words)
 
 
 def _packed(layer: Layer, on_blocks: bool, last: bool) -> PackedLayer:
-    """As networks/records.h describes. A row of blocks is a line for each two channels."""
+    """As last_node/records.h describes. A row of blocks is a line for each two channels."""
     kernels, channels = layer.kernels.astype(np.int64), layer.inputs
     if on_blocks:
         kernels, channels = kernels.reshape(*kernels.shape[:3], -1, 2).swapaxes(2, 3), 2

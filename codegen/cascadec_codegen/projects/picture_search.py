@@ -14,10 +14,12 @@ from cascadec_codegen.verification.cases import ALL_BOXES, blotches
 from cascadec_core.images import Grey
 from cascadec_core.model import geometry
 from cascadec_core.model.file import AnyModel
-from cascadec_core.networks.model import BOX_OUTPUTS, NetworkModel
+from cascadec_core.networks.model import NetworkModel
+from cascadec_core.networks.patch_network import BOX_OUTPUTS
 from cascadec_core.networks.reference import NetworkReference
 from cascadec_core.reference.choosing import AnyReference
 from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.hybrid import Frame, HybridReference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.scan import anchors, exits
 from cascadec_core.steps.state import joined_states
@@ -27,6 +29,7 @@ _MOST_ROUNDS = 150
 _TRIALS = 200  # a round
 _LEVEL = 8  # greys are multiples of it, so that RGB565 keeps them apart
 _STEP = 1 << 32  # passing a step counts for more than any score
+_PROPOSED = _STEP << 24
 _LARGEST = 128
 
 Progress = Callable[[Grey], int]
@@ -68,8 +71,13 @@ def _progress_in_trees(reference: Reference, width: int, height: int) -> Progres
     above = np.array([len(model.steps_above(b)) for b in range(len(model.branches))])
 
     def progress(candidate: Grey) -> int:
-        ends = exits(reference.program, build_planes(reference.program, candidate), windows)
+        planes = build_planes(reference.program, candidate)
+        ends = exits(reference.program, planes, windows)
         reached = (above[ends["branch"]] + ends["depth"]) * _STEP + ends["score"]
+        if isinstance(reference, HybridReference):
+            frame = Frame(planes, width, height)
+            if len(proposals := reference.proposals(frame)):
+                return _PROPOSED + int(reference.judge(frame, proposals).proposals["score"].max())
         return int(np.sort(reached)[-model.grouping.least_members :].sum())
 
     return progress

@@ -16,8 +16,12 @@ from cascadec_core.errors import CascadecError
 from cascadec_core.limits import MAX_SIDE
 from cascadec_core.model import geometry
 from cascadec_core.model.file import AnyModel, to_bytes
+from cascadec_core.model.parts import LEAST_BOXES, Hybrid
+from cascadec_core.model.turning import turns_of
 from cascadec_core.networks import model as networks
+from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.model import NetworkModel
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, MAX_PROPOSALS
 
 DEFAULT_FRAME = (320, 240)
 DEFAULT_PREFIX = "detector"
@@ -30,6 +34,7 @@ _PARTS = {
     "_rows.h": ("rows/rows.h", "the kernels that work on rows of pixels"),
     "_runtime.h": ("core/runtime.h", "the code that all models share"),
 }
+_HYBRID_PARTS = _PARTS | {"_runtime.h": ("hybrid/runtime.h", "the code that all hybrids share")}
 _NETWORK_PARTS = {
     ".c": ("networks/main.c.j2", "the only file to compile"),
     "_tables.h": ("networks/tables.h.j2", "the model's constants and weights"),
@@ -66,6 +71,10 @@ def render(
     else:
         trees = default_unroll(model, target) if unroll is None else unroll
         parts, context = _PARTS, _context(make_plan(model, trees))
+        if isinstance(model, Hybrid):
+            parts = _HYBRID_PARTS
+            context |= _last_node_context(model)
+            context |= {"hybrid": True, "least_hits": LEAST_BOXES, "turns": turns_of(model)}
     context |= {"model": model, "frame": frame, "model_id": _digest(to_bytes(model))}
     context |= {"origin": origin, "target": target, "version": version("cascadec")}
     jinja = environment(prefix, target.instruction_sets if target else ALL_INSTRUCTION_SETS)
@@ -87,17 +96,24 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _network_context(model: NetworkModel) -> dict[str, Any]:
+def _last_node_context(model: WithLastNode) -> dict[str, Any]:
     return {
-        "of_networks": True,
-        "sizes": "networks/sizes.h.j2",
-        "plan": plan_networks(model),
-        "levels": model.level_count(MAX_SIDE, MAX_SIDE),
-        "box_outputs": networks.BOX_OUTPUTS,
+        "networks": plan_networks(model),
+        "channels": networks.block_channels(model.colour),
+        "box_outputs": BOX_OUTPUTS,
         "spare_words": SPARE_WORDS,
+        "most_hits": MAX_PROPOSALS,
+    }
+
+
+def _network_context(model: NetworkModel) -> dict[str, Any]:
+    return _last_node_context(model) | {
+        "of_networks": True,
+        "hybrid": False,
+        "sizes": "networks/sizes.h.j2",
+        "levels": model.level_count(MAX_SIDE, MAX_SIDE),
         "top_blocks": networks.TOP_BLOCKS,
         "least_hits": networks.LEAST_PROPOSALS,
-        "most_hits": networks.MAX_PROPOSALS,
     }
 
 
@@ -109,6 +125,8 @@ def _context(plan: Plan) -> dict[str, Any]:
     max_up = max(plane.up for plane in layout.planes)
     return {
         "of_networks": False,
+        "hybrid": False,
+        "networks": None,
         "sizes": "sizes.h.j2",
         "plan": plan,
         "layout": layout,

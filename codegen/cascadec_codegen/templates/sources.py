@@ -12,15 +12,15 @@ _TAKEN = re.compile(
 )
 
 
-def api_source(of_networks: bool = False) -> str:
+def api_source(last_node: bool = False) -> str:
     """The public declarations, but for the box's struct. It has no directive, so cffi reads it."""
-    folders = ("core", "networks") if of_networks else ("core",)
+    folders = ("core", "last_node") if last_node else ("core",)
     return "".join((RUNTIME / name / "api.h").read_text(encoding="utf-8") for name in folders)
 
 
-def api_calls(of_networks: bool = False) -> list[str]:
+def api_calls(last_node: bool = False) -> list[str]:
     """The public functions' names, without a prefix."""
-    return re.findall(r"\bcc_(\w+)\(", api_source(of_networks))
+    return re.findall(r"\bcc_(\w+)\(", api_source(last_node))
 
 
 def check_prefix(prefix: str) -> None:

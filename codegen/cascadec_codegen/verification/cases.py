@@ -27,7 +27,10 @@ def blotches(random: np.random.Generator, height: int, width: int) -> NDArray[np
 
 def some_boxes(model: AnyModel, height: int, width: int) -> NDArray[np.int64] | None:
     """Boxes of every size, in and round an image, if the model can give their pose."""
-    no_room = isinstance(model, Model) and not geometry.octave_count(model.window, width, height)
+    no_room = (
+        isinstance(model, Model)
+        and geometry.octave_count(model.window, width, height) <= model.first_octave
+    )
     if no_room or not model.axes:
         return None
     random = np.random.default_rng([height, width])

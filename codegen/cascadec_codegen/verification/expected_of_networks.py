@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from cascadec_codegen.verification.expected import Exit, Expected, digest
 from cascadec_codegen.verification.probe import BandDigest, BandKey, Job
+from cascadec_core.networks.judging import Judged
 from cascadec_core.networks.proposals import Proposals
-from cascadec_core.networks.reference import Frame, Image, Judged, NetworkReference
+from cascadec_core.networks.reference import Frame, Image, NetworkReference
 
 _FIELDS = 12
 _CELL = ("hit", "place", "move in x", "move in y", "stretch in x", "stretch in y", "score")

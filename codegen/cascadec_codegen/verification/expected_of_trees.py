@@ -9,7 +9,11 @@ from cascadec_codegen.plan.bands import KINDS
 from cascadec_codegen.verification.expected import Exit, Expected, digest
 from cascadec_codegen.verification.probe import BandDigest, BandKey, Job
 from cascadec_core.model.geometry import octave_side
+from cascadec_core.networks.judging import Judged
+from cascadec_core.networks.proposals import Proposals
 from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.hybrid import Frame, HybridReference
+from cascadec_core.reference.proposing import windows_of
 from cascadec_core.reference.scan import anchors, exits
 from cascadec_core.reference.search import Search
 from cascadec_core.steps.cells import Planes
@@ -30,6 +34,10 @@ _EXIT_FIELDS = {
     "roll": "roll",
     "norm": "norm",
 }
+_JUDGED_FIELDS = (
+    *("octave", "sweep", "y", "x", "branch", "strength", "score"),
+    *("box's x", "box's y", "width", "height", "label"),
+)
 
 
 def _records(states: States) -> NDArray[np.int64]:
@@ -60,12 +68,30 @@ class _TracedScan(Reference):
                 yield hits
 
 
+class _TracedHybrid(_TracedScan, HybridReference):
+    """It also leaves an exit for each proposal."""
+
+    judged: NDArray[np.int64]
+
+    def judge(self, frame: Frame, proposals: Proposals) -> Judged:
+        judged, windows = super().judge(frame, proposals), windows_of(self.model, proposals)
+        place = [windows["octave"], np.full(len(windows), -1), windows["y"], windows["x"]]
+        fields = (
+            judged.proposals[name] for name in ("leaf", "strength", "score", "extent", "label")
+        )
+        self.judged = np.column_stack([*place, *fields])
+        self.exit_digest += digest(self.judged.T)
+        self.exit_count += len(self.judged)
+        return judged
+
+
 class ExpectedOfTrees(Expected):
     naming = 5
 
     def __init__(self, reference: Reference, job: Job) -> None:
         super().__init__(reference, job)
-        self.reference, self.scan = reference, _TracedScan(reference)
+        traced = _TracedHybrid if isinstance(reference, HybridReference) else _TracedScan
+        self.reference, self.scan = reference, traced(reference)
         self.detections, self.crowded = self.scan.find(self.image, job.search)
         self.exit_digest, self.exit_count = self.scan.exit_digest, self.scan.exit_count
 
@@ -74,10 +100,12 @@ class ExpectedOfTrees(Expected):
 
     def exits(self) -> Iterator[NDArray[np.int64]]:
         """By scanning again, since they are too many to keep."""
-        return map(_records, self.scan.all_exits(self.width, self.height, self.job.search))
+        yield from map(_records, self.scan.all_exits(self.width, self.height, self.job.search))
+        if isinstance(self.scan, _TracedHybrid):
+            yield self.scan.judged
 
     def field_names(self, which: Exit) -> Iterable[str]:
-        return _EXIT_FIELDS
+        return _JUDGED_FIELDS if which[1] < 0 else _EXIT_FIELDS
 
     def values_of(self, key: BandKey, band: BandDigest) -> NDArray[np.integer] | None:
         level, blurs, kind = key

@@ -7,7 +7,7 @@ import msgspec
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.files import read_small, write_atomically
-from cascadec_core.model.parts import Model
+from cascadec_core.model.parts import Hybrid, Model
 from cascadec_core.model.validation import validate
 from cascadec_core.networks.model import NetworkModel, validate_networks
 
@@ -16,13 +16,15 @@ AnyModel = Model | NetworkModel
 MAGIC = b"cascadec model "
 VERSION = 2
 MAX_BYTES = 16 << 20
-_NETWORKS = b" networks"  # after the version, in a model that is not of trees
-FIRST_LINE = re.compile(MAGIC + rb"\d+(%b)?\n" % _NETWORKS)  # of a model of any version
+# What follows the version, in the first line of each kind of model.
+_KINDS: dict[type[AnyModel], bytes] = {Model: b"", NetworkModel: b" networks", Hybrid: b" hybrid"}
+FIRST_LINE = re.compile(MAGIC + rb"\d+(%b)\n" % b"|".join(_KINDS.values()))  # of any version
+# Version 1 has only trees, and lacks only `learned_from`.
+_HEADERS = {MAGIC + b"1": Model} | {MAGIC + b"%d" % VERSION + _KINDS[k]: k for k in _KINDS}
 
 
 def to_bytes(model: AnyModel) -> bytes:
-    kind = _NETWORKS if isinstance(model, NetworkModel) else b""
-    return MAGIC + b"%d%b\n" % (VERSION, kind) + msgspec.msgpack.encode(model)
+    return MAGIC + b"%d%b\n" % (VERSION, _KINDS[type(model)]) + msgspec.msgpack.encode(model)
 
 
 def from_bytes(data: bytes, name: str = "the model") -> AnyModel:
@@ -32,16 +34,14 @@ def from_bytes(data: bytes, name: str = "the model") -> AnyModel:
         raise CascadecError(f"{name} is not a cascadec model")
     if len(data) > MAX_BYTES:
         raise CascadecError(f"{name} is larger than {MAX_BYTES >> 20} MiB, the limit for a model")
-    # Version 1 lacks only `learned_from`.
-    networks = header == MAGIC + b"%d" % VERSION + _NETWORKS
-    if not networks and header not in (MAGIC + b"%d" % known for known in range(1, VERSION + 1)):
+    if header not in _HEADERS:
         version = header[len(MAGIC) :][:10].decode(errors="replace")
         raise CascadecError(
             f"{name} has format {version!r}, and this cascadec reads up to {VERSION}; "
             "upgrade cascadec"
         )
     try:
-        model: AnyModel = msgspec.msgpack.decode(body, type=NetworkModel if networks else Model)
+        model: AnyModel = msgspec.msgpack.decode(body, type=_HEADERS[header])
         validate_any(model)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, CascadecError) as error:
         raise CascadecError(f"{name} is damaged: {error}") from error

@@ -1,10 +1,12 @@
 """A whole model: its cascade tree, how its hits are grouped, and its pose."""
 
 from cascadec_core.model.window import Part, Pyramid, Sweep, Window
+from cascadec_core.networks.patch_network import MAX_PROPOSALS, PatchNetwork
 from cascadec_core.steps import Chain, Contrast, Move, Node, Tree, Variance
 
 AXES = ("yaw", "pitch", "roll")
 MIRRORED_SIGNS = (-1, 1, -1)  # of the axes
+LEAST_BOXES = 16  # that a hybrid has room for
 PER_DEGREE = 100  # angles are in hundredths
 
 
@@ -107,6 +109,11 @@ class Model(Part, frozen=True):
         return bool(self.branches)
 
     @property
+    def first_octave(self) -> int:
+        """The lowest that has windows. Trees of pose take a supplied box in any."""
+        return 0 if self.pose else min(sweep.first_octave for sweep in self.sweeps)
+
+    @property
     def leaves(self) -> tuple[int, ...]:
         parents = {branch.parent for branch in self.branches}
         return tuple(i for i in range(len(self.branches)) if i not in parents)
@@ -128,3 +135,39 @@ class Model(Part, frozen=True):
         """What a window has been through when it enters `branch`."""
         above = (self.chains[self.branches[i].chain] for i in self.path(branch)[:-1])
         return tuple(step for chain in above for step in chain)
+
+
+class Proposing(Part, frozen=True):
+    """How a hybrid's hits become proposals. Each octave is divided into square cells.
+
+    A cell's best hit is proposed unless a neighbouring cell's is better and near it. Its strength
+    is its score plus `Grouping.support` of the other positive scores in the cells near it.
+    """
+
+    cell: int  # pixels of the octave
+    least: int  # strength
+    gain: int  # 256ths of its strength that a proposal's box gains as score...
+    most: int  # ...up to this much
+
+
+class Hybrid(Model, frozen=True, kw_only=True):
+    """A cascade of trees whose last node is a network, which reads the window's own octave.
+
+    A box's score is the sum of the proposal's and the network's. One below 0 is dropped. If the
+    model has `pose`, that gives the angles in place of the network.
+    """
+
+    proposing: Proposing
+    last_node: PatchNetwork
+    overlap: int  # 256ths; a box suppresses the worse ones that it overlaps by this much
+    pixels_a_box: int  # so many of a frame add room for one more box, before suppression
+    angles: int = 0  # how many of yaw, pitch and roll the network estimates
+    landmarks: tuple[str, ...] = ()
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return self.pose.axes if self.pose else AXES[: self.angles]
+
+    def capacity(self, width: int, height: int) -> int:
+        """The best so many of the boxes that the network accepts are kept."""
+        return min(LEAST_BOXES + width * height // self.pixels_a_box, MAX_PROPOSALS)

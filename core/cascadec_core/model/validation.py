@@ -8,7 +8,10 @@ from itertools import pairwise
 
 from cascadec_core.model import fingerprints
 from cascadec_core.model.geometry import MAX_OCTAVES, box_sides
-from cascadec_core.model.parts import Model, Pose, PoseArray
+from cascadec_core.model.parts import Hybrid, Model, Pose, PoseArray
+from cascadec_core.model.window import Plane
+from cascadec_core.networks.patch_network import MAX_SCORE, check_last_node
+from cascadec_core.networks.pyramid import LUMAS
 from cascadec_core.steps import Node, Step, Variance
 from cascadec_core.steps.checking import (
     MAX_SUM,
@@ -53,6 +56,8 @@ def validate(model: Model) -> None:
     _check_names(model.views)
     if model.pose:
         _check_pose(model.pose, checker)
+    if isinstance(model, Hybrid):
+        _check_hybrid(model)
 
 
 def check_description(
@@ -165,3 +170,16 @@ def _check_pose(pose: Pose, checker: Checker) -> None:
     for gain, offset in zip(pose.gains, pose.offsets, strict=True):
         within("a pose gain times its input", abs(gain) * max(most, 1), 0, (1 << 31) - 1)
         within("a pose offset", offset, -MAX_ANGLE, MAX_ANGLE)
+
+
+def _check_hybrid(model: Hybrid) -> None:
+    require(bool(model.branches), "a last node has no trees to propose to it")
+    require(Plane() in model.pyramid.planes, "the pyramid lacks the plane that patches come from")
+    check_last_node(model.last_node, LUMAS, len(model.labels), model.angles, model.landmarks)
+    rule = model.proposing
+    within("the side of a cell", rule.cell, 2, 64)
+    within("the least strength", rule.least, -MAX_SCORE, MAX_SUM)
+    within("the gain of a strength", rule.gain, 0, 2048)
+    within("the most that a strength adds", rule.most, 0, MAX_SCORE)
+    within("the overlap", model.overlap, 1, 256)
+    within("the pixels for a box", model.pixels_a_box, 64, 1 << 20)

@@ -1,6 +1,7 @@
 """A network's layer: a convolution with 8-bit weights and 32-bit sums."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +58,26 @@ def padding(size: int, stride: int) -> int:
 
 def output_side(side: int, size: int, stride: int, padded: bool) -> int:
     return -(-side // stride) if padded else (side - size) // stride + 1
+
+
+def output_shapes(
+    layers: tuple[Layer, ...], height: int, width: int, padded: bool
+) -> Iterator[tuple[int, int]]:
+    for layer in layers:
+        height = output_side(height, layer.rows, layer.stride, padded)
+        width = output_side(width, layer.columns, layer.stride, padded)
+        yield height, width
+
+
+def multiply_adds(layers: tuple[Layer, ...], height: int, width: int, padded: bool) -> int:
+    shapes = output_shapes(layers, height, width, padded)
+    return sum(math.prod(s) * len(layer.weights) for s, layer in zip(shapes, layers, strict=True))
+
+
+def value_count(layers: tuple[Layer, ...], side: int, padded: bool) -> int:
+    """The outputs of all the layers, for a square of blocks."""
+    shapes = output_shapes(layers, side, side, padded)
+    return sum(math.prod(s) * layer.outputs for s, layer in zip(shapes, layers, strict=True))
 
 
 def greatest_sums(weights: NDArray[np.integer], biases: Sequence[int]) -> NDArray[np.int64]:

@@ -4,33 +4,28 @@ Both read the colour pyramid, whose pictures are made of blocks of 2x2 pixels.
 """
 
 import math
-from collections.abc import Iterator
 
 from cascadec_core.model.geometry import octave_side
 from cascadec_core.model.parts import AXES
 from cascadec_core.model.validation import check_description
 from cascadec_core.model.window import Part
-from cascadec_core.networks.layers import (
-    MAX_OUTPUTS,
-    Layer,
-    check_layers,
-    output_side,
-    padding,
+from cascadec_core.networks.layers import Layer, check_layers, multiply_adds, padding, value_count
+from cascadec_core.networks.patch_network import (
+    BOX_OUTPUTS,
+    MAX_PROPOSALS,
+    MAX_SCORE,
+    PatchNetwork,
+    check_last_node,
 )
 from cascadec_core.steps.checking import require, within
 
-BOX_OUTPUTS = 4  # each network's first: they move a box in x and y, and stretch its sides
 MAX_LEVELS = 12
 TOP_BLOCKS = 8  # the pyramid ends at a picture with no more on either side
 FINEST_SIZE = 4  # pixels of the first octave; training shows the root objects so small
-MAX_LANDMARKS = 64
-MAX_PROPOSALS = 4096
 LEAST_PROPOSALS = 48
 # These bound the time and the memory that a frame can take.
 MAX_ROOT_MULTIPLY_ADDS, MAX_ROOT_VALUES = 1 << 15, 64  # for each block of an octave
-MAX_NODE_MULTIPLY_ADDS, MAX_NODE_VALUES = 1 << 22, 1 << 15  # for each pass
 _CELLS_A_PROPOSAL = 6
-_MAX_SCORE = (1 << 15) - 1
 
 
 class Root(Part, frozen=True):
@@ -72,16 +67,9 @@ class Root(Part, frozen=True):
         return row + 1
 
 
-class LastNode(Part, frozen=True):
-    """A network that reads a patch round a proposal, and says what is there.
+class LastNode(PatchNetwork, frozen=True):
+    """It waits for the rows of each proposal's patch, and may run again on its own box."""
 
-    Its outputs adjust the box. Then come a score for each label, the angles, and x and y of each
-    landmark. Its layers are not padded, and end in a single cell.
-    """
-
-    layers: tuple[Layer, ...]
-    blocks: int  # on each side of the patch
-    context: int  # 256ths of the box's sides that the patch covers
     first_octave: int  # the finest that a patch is taken from
     kept_rows: int  # of blocks, in each octave; a patch that needs more comes from a higher one
     passes: int  # it runs again on its own box, up to so many times in all...
@@ -151,40 +139,18 @@ def blocks_of(side: int, level: int) -> int:
     return octave_side(side, level + 1)
 
 
-def output_shapes(
-    layers: tuple[Layer, ...], height: int, width: int, padded: bool
-) -> Iterator[tuple[int, int]]:
-    for layer in layers:
-        height = output_side(height, layer.rows, layer.stride, padded)
-        width = output_side(width, layer.columns, layer.stride, padded)
-        yield height, width
-
-
-def multiply_adds(layers: tuple[Layer, ...], height: int, width: int, padded: bool) -> int:
-    shapes = output_shapes(layers, height, width, padded)
-    return sum(math.prod(s) * len(layer.weights) for s, layer in zip(shapes, layers, strict=True))
-
-
-def _values(layers: tuple[Layer, ...], side: int, padded: bool) -> int:
-    """The outputs of all the layers, for a square of blocks."""
-    shapes = output_shapes(layers, side, side, padded)
-    return sum(math.prod(s) * layer.outputs for s, layer in zip(shapes, layers, strict=True))
-
-
 def validate_networks(model: NetworkModel) -> None:
     """Raises CascadecError, naming the first thing that is wrong."""
     check_description(model.threshold, model.labels, model.notes, model.learned_from)
-    require(model.angles in (0, 2, 3), "the number of angles is not 0, 2 or 3")
-    within("the number of landmarks", len(model.landmarks), 0, MAX_LANDMARKS)
-    for name in model.landmarks:
-        within("the length of a landmark's name", len(name), 1, 256)
-    require(len(set(model.landmarks)) == len(model.landmarks), "two landmarks have one name")
     within("the overlap", model.overlap, 1, 256)
     _check_root(model.root, model.channels)
-    outputs = BOX_OUTPUTS + len(model.labels) + model.angles + 2 * len(model.landmarks)
-    within("the number of outputs", outputs, 0, MAX_OUTPUTS)
-    _check_last_node(model.last_node, model.channels, outputs)
-    within("the last node's first octave", model.last_node.first_octave, 0, model.root.first_octave)
+    node = model.last_node
+    check_last_node(node, model.channels, len(model.labels), model.angles, model.landmarks)
+    within("the last node's first octave", node.first_octave, 0, model.root.first_octave)
+    within("the rows that are kept", node.kept_rows, TOP_BLOCKS, 128)
+    within("the last node's passes", node.passes, 1, 4)
+    within("the overlap that settles a box", node.settled, 1, 256)
+    within("the score that earns another pass", node.retry, 0, MAX_SCORE)
 
 
 def _check_root(root: Root, channels: int) -> None:
@@ -197,30 +163,11 @@ def _check_root(root: Root, channels: int) -> None:
     within("the root's cell", root.cell, 2, 16)
     blocks, work = root.cell**2, multiply_adds(root.layers, root.cell, root.cell, padded=True)
     within("the root's work for a block", work // blocks, 0, MAX_ROOT_MULTIPLY_ADDS)
-    values = _values(root.layers, root.cell, padded=True)
+    values = value_count(root.layers, root.cell, padded=True)
     within("the number of the root's values for a block", values // blocks, 0, MAX_ROOT_VALUES)
     within("the root's first octave", root.first_octave, 0, MAX_LEVELS - 1)
     within("the root's last octave", root.last_octave, root.first_octave, MAX_LEVELS - 1)
     within("the root's side", root.side, 8, 128)
     within("the root's overlap", root.overlap, 1, 256)
     for limit in (root.threshold, root.least_stretch, root.most_stretch):
-        within("a limit of the root's", limit, -_MAX_SCORE, _MAX_SCORE)
-
-
-def _check_last_node(node: LastNode, channels: int, outputs: int) -> None:
-    check_layers(node.layers, channels, outputs)
-    within("the blocks of a patch", node.blocks, 2, 32)
-    require(node.layers[0].columns % 2 == 0, "the last node's first layer has an odd width")
-    shapes = list(output_shapes(node.layers, node.blocks, node.blocks, padded=False))
-    require(
-        min(map(min, shapes)) == 1 and shapes[-1] == (1, 1), "the last node does not end in a cell"
-    )
-    work = multiply_adds(node.layers, node.blocks, node.blocks, padded=False)
-    within("the last node's work", work, 0, MAX_NODE_MULTIPLY_ADDS)
-    values = _values(node.layers, node.blocks, padded=False)
-    within("the number of the last node's values", values, 0, MAX_NODE_VALUES)
-    within("the patch's context", node.context, 128, 512)
-    within("the rows that are kept", node.kept_rows, TOP_BLOCKS, 128)
-    within("the last node's passes", node.passes, 1, 4)
-    within("the overlap that settles a box", node.settled, 1, 256)
-    within("the score that earns another pass", node.retry, 0, _MAX_SCORE)
+        within("a limit of the root's", limit, -MAX_SCORE, MAX_SCORE)

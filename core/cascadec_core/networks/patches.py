@@ -5,16 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.jitable import index, inlined
-from cascadec_core.kernels import kernel
+from cascadec_core.images import Grey
+from cascadec_core.jitable import index, inlined, widen
+from cascadec_core.kernels import kernel, lean_kernel
 from cascadec_core.networks.extents import Extents, Integers
 from cascadec_core.networks.model import LastNode, blocks_of
+from cascadec_core.networks.patch_network import PatchNetwork
 from cascadec_core.networks.pyramid import LUMAS, Picture
 
 MOST_STEPS = 3 * 256  # across and down together; a patch with longer steps would alias
+_CONTRAST = 32  # grey levels; the mean distance from the mean, in the middle of a normalised patch
 
 
-def steps_of(node: LastNode, extents: Extents, levels: Integers) -> Integers:
+def steps_of(node: PatchNetwork, extents: Extents, levels: Integers) -> Integers:
     """[box, (across, down)]: from one sample to the next, in 256ths of a pixel of the level."""
     return (extents[:, 2:] * node.context >> 4 >> levels[:, None]) // (2 * node.blocks)
 
@@ -48,6 +51,7 @@ def take_patches(
         patches, levels, centres.tolist(), steps.tolist(), strict=True
     ):
         sample(pictures[level], x, y, across, 0, 0, down, patch)
+    normalise(patches, node.contrast_floor)
     return patches
 
 
@@ -82,6 +86,54 @@ def sample(picture: Picture, x: int, y: int, a: int, b: int, c: int, d: int, out
                 )
 
 
+@lean_kernel
+def sample_grey(image: Grey, x: int, y: int, a: int, b: int, c: int, d: int, out: Picture) -> None:
+    """As `sample`, from an image that is not in blocks."""
+    rows, columns = image.shape
+    for row in range(2 * out.shape[0]):
+        down = 2 * row + 1 - 2 * out.shape[0]
+        for column in range(2 * out.shape[1]):
+            across = 2 * column + 1 - 2 * out.shape[1]
+            u0, u1, du = _between(x + (across * a + down * b >> 1), columns)
+            v0, v1, dv = _between(y + (across * c + down * d >> 1), rows)
+            u0, u1, v0, v1 = index(u0), index(u1), index(v0), index(v1)
+            upper = _mixed(image[v0, u0], image[v0, u1], du)
+            value = _mixed(upper, _mixed(image[v1, u0], image[v1, u1], du), dv) + 32768 >> 16
+            out[index(row >> 1), index(column >> 1), index(2 * (row & 1) + (column & 1))] = value
+
+
+@lean_kernel
+def normalise(patches: NDArray[np.uint8], floor: int) -> None:
+    """Gives the luma of each patch one mean and one contrast, as measured in its middle.
+
+    `floor` is added to the measured contrast. If it is 0, nothing is done.
+    """
+    blocks = patches.shape[1]
+    first, end = blocks // 4, blocks - blocks // 4
+    count = LUMAS * (end - first) ** 2
+    for example in range(len(patches) if floor else 0):
+        patch = patches[example]
+        mean = _summed_distance(patch, first, end, 0) // count
+        gain = (
+            256 * _CONTRAST * count // (_summed_distance(patch, first, end, mean) + floor * count)
+        )
+        for y in range(blocks):
+            for x in range(blocks):
+                for corner in range(LUMAS):
+                    value = 128 + ((widen(patch[y, x, corner]) - mean) * gain >> 8)
+                    patch[y, x, corner] = min(max(value, 0), 255)
+
+
+@inlined
+def _summed_distance(patch: Picture, first: int, end: int, level: int) -> int:
+    total = 0
+    for y in range(first, end):
+        for x in range(first, end):
+            for corner in range(LUMAS):
+                total += abs(widen(patch[index(y), index(x), corner]) - level)
+    return total
+
+
 @inlined
 def _between(place: int, count: int) -> tuple[int, int, int]:
     """The samples on each side of a place, and the second one's weight. The edges repeat."""
@@ -91,6 +143,11 @@ def _between(place: int, count: int) -> tuple[int, int, int]:
 
 @inlined
 def _blend(values: Picture, u0: int, u1: int, du: int, v0: int, v1: int, dv: int) -> int:
-    upper = values[index(v0 + u0)] * (256 - du) + values[index(v0 + u1)] * du
-    lower = values[index(v1 + u0)] * (256 - du) + values[index(v1 + u1)] * du
-    return upper * (256 - dv) + lower * dv + 32768 >> 16
+    upper = _mixed(values[index(v0 + u0)], values[index(v0 + u1)], du)
+    lower = _mixed(values[index(v1 + u0)], values[index(v1 + u1)], du)
+    return _mixed(upper, lower, dv) + 32768 >> 16
+
+
+@inlined
+def _mixed(first: int, second: int, weight: int) -> int:
+    return first * (256 - weight) + second * weight

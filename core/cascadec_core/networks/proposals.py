@@ -15,7 +15,8 @@ from cascadec_core.networks.extents import (
     overlapping,
     power_of_two,
 )
-from cascadec_core.networks.model import BOX_OUTPUTS, Root
+from cascadec_core.networks.model import Root
+from cascadec_core.networks.patch_network import BOX_OUTPUTS
 
 PROPOSAL = np.dtype(
     [
@@ -26,6 +27,9 @@ PROPOSAL = np.dtype(
         ("score", np.int64),
         ("label", np.int64),
         ("passes", np.int64),
+        ("leaf", np.int64),  # this and the rest are of a hybrid's window
+        ("size", np.int64),
+        ("strength", np.int64),
     ]
 )
 Proposals = NDArray[np.void]

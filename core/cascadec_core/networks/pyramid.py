@@ -24,6 +24,12 @@ def first_picture(image: NDArray[np.uint8], colour: bool) -> Picture:
     return np.dstack(channels)
 
 
+def lumas_of(picture: Picture) -> NDArray[np.uint8]:
+    """As a grey image."""
+    pixels = picture[..., :LUMAS].reshape(*picture.shape[:2], 2, 2).swapaxes(1, 2)
+    return pixels.reshape(2 * len(picture), -1)
+
+
 def build_pictures(first: Picture, count: int) -> list[Picture]:
     pictures = [first]
     while len(pictures) < count:

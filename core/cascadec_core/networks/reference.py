@@ -7,18 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.model.parts import AXES
-from cascadec_core.model.validation import MAX_ANGLE
 from cascadec_core.networks import extents
 from cascadec_core.networks.convolution import Network, Tensors
 from cascadec_core.networks.extents import Extents, Integers
-from cascadec_core.networks.model import BOX_OUTPUTS, NetworkModel
+from cascadec_core.networks.judging import Judged, angles_in, detections, verdicts
+from cascadec_core.networks.model import NetworkModel
 from cascadec_core.networks.patches import plan_patches, take_patches
-from cascadec_core.networks.proposals import PROPOSAL, Proposals, propose, ranked, suppress
+from cascadec_core.networks.proposals import PROPOSAL, Proposals, propose, ranked
 from cascadec_core.networks.pyramid import Picture, build_pictures, evened, first_picture
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.search import Search, SearchResult
-
-ANGLE_UNIT = 12  # hundredths of a degree for each step of an output
 
 Image = NDArray[np.uint8]  # grey, or height x width x (Y, Cb, Cr)
 
@@ -27,14 +25,6 @@ class Frame(NamedTuple):
     pictures: Sequence[Picture]
     width: int
     height: int
-
-
-class Judged(NamedTuple):
-    """Proposals after the last node."""
-
-    proposals: Proposals
-    angles: Integers  # [proposal, (yaw, pitch, roll)]
-    landmarks: Integers  # [proposal, landmark, (x, y)], in pixels
 
 
 class NetworkReference:
@@ -58,7 +48,7 @@ class NetworkReference:
         """[box, (yaw, pitch, roll)] for boxes (x, y, width, height) that the caller supplies."""
         frame = self.frame(image)
         given = extents.from_rectangles(boxes, frame.width, frame.height)
-        return self._angles(self._outputs(frame, given, np.zeros(len(given), np.int64))[0])
+        return angles_in(self.model, self._outputs(frame, given, np.zeros(len(given), np.int64))[0])
 
     def frame(self, image: Image) -> Frame:
         height, width = image.shape[:2]
@@ -82,30 +72,19 @@ class NetworkReference:
         return found[ranked(found, "first_score")[:room]], len(found) > room
 
     def judge(self, frame: Frame, proposals: Proposals) -> Judged:
-        """Each pass replaces all that the one before it said."""
         model, node, count = self.model, self.model.last_node, len(proposals)
-        judged = proposals.copy()
-        angles = np.zeros((count, len(AXES)), np.int64)
         landmarks = np.zeros((count, len(model.landmarks), 2), np.int64)
+        judged = Judged(proposals.copy(), np.zeros((count, len(AXES)), np.int64), landmarks)
         open_ = np.arange(count)
         for _ in range(node.passes):
-            before = judged["extent"][open_]
-            outputs, dues = self._outputs(frame, before, judged["known"][open_])
-            after = extents.adjusted(before, outputs, frame.width, frame.height)
-            by_label = outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + len(model.labels)]
-            scores = judged["first_score"][open_] + by_label.max(axis=1)
-            judged["extent"][open_], judged["known"][open_] = after, dues
-            judged["score"][open_], judged["label"][open_] = scores, by_label.argmax(axis=1)
-            judged["passes"][open_] += 1
-            angles[open_] = self._angles(outputs)
-            offsets = outputs[:, BOX_OUTPUTS + len(model.labels) + model.angles :]
-            offsets = offsets.reshape(len(open_), len(model.landmarks), 2)
-            points = extents.moved(before[:, None, :2], before[:, None, 2:], offsets)
-            landmarks[open_] = extents.whole_pixels(points)
-            open_ = open_[
-                (scores >= node.retry) & ~extents.overlapping(before, after, node.settled)
-            ]
-        return Judged(judged, angles, landmarks)
+            before = judged.proposals[open_]
+            outputs, before["known"] = self._outputs(frame, before["extent"], before["known"])
+            said = verdicts(model, before, outputs, frame.width, frame.height)
+            for whole, part in zip(judged, said, strict=True):
+                whole[open_] = part
+            settled = extents.overlapping(before["extent"], said.proposals["extent"], node.settled)
+            open_ = open_[(said.proposals["score"] >= node.retry) & ~settled]
+        return judged
 
     def _outputs(self, frame: Frame, boxes: Extents, known: Integers) -> tuple[Integers, Integers]:
         """The last node's for each box, and how many rows of the frame it waited for."""
@@ -113,22 +92,3 @@ class NetworkReference:
         levels, dues = plan_patches(node, boxes, known, frame.height, len(frame.pictures))
         patches = take_patches(node, frame.pictures, boxes, levels)
         return self.last_node.activations(patches)[-1][:, 0, 0].astype(np.int64), dues
-
-    def _angles(self, outputs: Integers) -> Integers:
-        first, count = BOX_OUTPUTS + len(self.model.labels), self.model.angles
-        angles = (outputs[:, first : first + count] * ANGLE_UNIT).clip(-MAX_ANGLE, MAX_ANGLE)
-        return np.pad(angles, ((0, 0), (0, len(AXES) - count)))
-
-
-def detections(
-    model: NetworkModel, judged: Judged, width: int, height: int, corner: tuple[int, int] = (0, 0)
-) -> list[Detection]:
-    """The boxes in a region of this size, the best first."""
-    found = []
-    for leader, members, extent in suppress(judged.proposals, model.overlap):
-        box = extents.rectangles(extent, width, height) + np.array([*corner, 0, 0])
-        score, label = (int(judged.proposals[name][leader]) for name in ("score", "label"))
-        numbers = [*box.tolist(), score, members, 0, label, 0, *judged.angles[leader].tolist()]
-        points = tuple((judged.landmarks[leader] + corner).ravel().tolist())
-        found.append(Detection._make([*numbers, points]))
-    return found

@@ -89,16 +89,18 @@ def responses(program: PoseProgram, planes: Planes, states: States) -> NDArray[n
     return np.stack(columns, axis=1)
 
 
-def windows_at(model: Model, planes: Planes, boxes: NDArray[np.int64]) -> States:
-    """The windows nearest to boxes (x, y, width, height), in a frame with at least one octave.
+def windows_at(
+    model: Model, planes: Planes, boxes: NDArray[np.int64], first_octave: int = 0
+) -> States:
+    """The windows nearest to boxes (x, y, width, height), in a frame that has `first_octave`.
 
     Sizes are compared by width plus height. A tie goes to the lower octave, then the smaller size.
     """
     sizes = len(model.window.sizes)
     sums = np.array([sum(geometry.box_sides(model.window, size)) for size in range(sizes)])
-    choices = (sums << np.arange(len(planes.sides))[:, None]).reshape(-1)
+    choices = (sums << np.arange(first_octave, len(planes.sides))[:, None]).reshape(-1)
     nearest = np.abs(choices - 16 * boxes[:, 2:].sum(axis=1, keepdims=True)).argmin(axis=1)
-    octave, size = np.divmod(nearest, sizes)
+    octave, size = np.divmod(nearest + first_octave * sizes, sizes)
     up = octave[:, None]
     inset = np.array(geometry.inset(model.window, 0))
     centres = (2 * boxes[:, :2] + boxes[:, 2:] - 1 + (1 << up)) >> (up + 1)

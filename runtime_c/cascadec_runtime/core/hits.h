@@ -1,11 +1,5 @@
 /* Hits. They rank in a total order, so that the order of finding them changes nothing. */
 
-/* It rounds down, as the reference does. */
-CC_INLINE cc_total cc_floor_divide(cc_total value, int32_t positive)
-{
-    return value < 0 ? ~(~value / positive) : value / positive;
-}
-
 CC_INLINE int32_t cc_hit_octave(const cc_hit *hit)
 {
     return (int32_t)(hit->place >> 28);

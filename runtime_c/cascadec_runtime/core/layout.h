@@ -34,7 +34,7 @@ CC_ONCE CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uin
     level->width = CC_SIDE(scan->width, index);
     level->height = CC_SIDE(scan->height, index);
     level->clock = -1;
-    for (int32_t sweep = 0; sweep <= CC_SWEEPS; sweep++) {
+    for (int32_t sweep = 0; sweep <= CC_POSES; sweep++) {
         level->due[sweep] = CC_NEVER;
     }
     for (int32_t blurs = 0; blurs < CC_RINGS; blurs++) {
@@ -50,6 +50,9 @@ CC_ONCE CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uin
             spare = cc_lay_band(level, plane, spare);
         }
     }
+#if CC_HYBRID
+    spare = cc_lay_cells(scan, index, spare);
+#endif
     return spare;
 }
 
@@ -73,5 +76,8 @@ CC_HELPER void cc_lay_out(cc_scan *scan)
     }
     scan->hits = (cc_hit *)(void *)spare;
     scan->hit_count = scan->grain = 0;
+#if CC_HYBRID
+    scan->worst = -1;
+#endif
     scan->hit_capacity = CC_HIT_CAPACITY(scan->width, scan->height);
 }

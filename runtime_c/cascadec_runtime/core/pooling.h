@@ -97,7 +97,7 @@ CC_OUTLINE void cc_keep_hit(const cc_window *w, int32_t branch)
         cc_set_grain(scan, cc_max(scan->grain + 1, CC_FINEST_GRAIN));
     }
 #if CC_ANGLES
-    int32_t *const due = &scan->levels[scan->octave].due[CC_SWEEPS];
+    int32_t *const due = &scan->levels[scan->octave].due[CC_POSES];
     *due = cc_min(*due, w->y + CC_POSE_LAG);
 #endif
 }

@@ -10,6 +10,8 @@
 #include "hits.h"
 #include "pooling.h"
 #include "pose.h"
+#include "supplied.h"
+#include "hit_poses.h"
 #include "ranking.h"
 #include "grouping.h"
 #include "bands.h"

@@ -18,6 +18,9 @@ CC_HELPER void cc_schedule_sweeps(cc_scan *scan)
                 sweep->first_x < level->width - sweep->inset_x &&
                 sweep->first_y < level->height - sweep->inset_y) {
                 level->due[i] = sweep->first_y + sweep->lag;
+#if CC_HYBRID
+                level->due[CC_SWEEPS] = CC_CELL_LAG;
+#endif
             }
         }
     }
@@ -56,13 +59,14 @@ CC_HELPER void cc_seek(cc_scan *scan, int32_t octave, int32_t sweep)
 {
     for (; octave < scan->reached; octave++, sweep = 0) {
         const cc_level *const level = &scan->levels[octave];
-        for (; sweep < CC_SWEEPS + (CC_ANGLES != 0); sweep++) {
+        for (; sweep < CC_POSES + (CC_ANGLES != 0); sweep++) {
             if (level->due[sweep] == level->clock) {
-                const int poses = CC_SWEEPS == 0 || (CC_ANGLES && sweep >= CC_SWEEPS);
+                const int anchors = CC_SWEEPS && (!(CC_ANGLES || CC_HYBRID) || sweep < CC_SWEEPS);
+                const int32_t lag = CC_HYBRID && sweep == CC_SWEEPS ? CC_CELL_LAG : CC_POSE_LAG;
                 scan->octave = octave;
                 scan->sweep = sweep;
-                scan->x = poses ? 0 : cc_sweeps[sweep].first_x;
-                scan->y = level->clock - (poses ? CC_POSE_LAG : cc_sweeps[sweep].lag);
+                scan->x = anchors ? cc_sweeps[sweep].first_x : 0;
+                scan->y = level->clock - (anchors ? cc_sweeps[sweep].lag : lag);
                 scan->later = CC_NEVER;
                 return;
             }
@@ -78,7 +82,11 @@ CC_INLINE int cc_row_is_due(const cc_scan *scan)
 
 CC_OUTLINE void cc_visit(cc_scan *scan)
 {
-#if CC_ANGLES && CC_SWEEPS
+#if CC_HYBRID
+    const int ended = scan->sweep < CC_SWEEPS    ? cc_visit_anchors(scan)
+                      : scan->sweep == CC_SWEEPS ? cc_visit_cells(scan)
+                                                 : cc_visit_supplied(scan);
+#elif CC_ANGLES && CC_SWEEPS
     const int ended = scan->sweep == CC_SWEEPS ? cc_visit_poses(scan) : cc_visit_anchors(scan);
 #elif CC_ANGLES
     const int ended = cc_visit_poses(scan);
@@ -94,7 +102,7 @@ CC_OUTLINE void cc_visit(cc_scan *scan)
 CC_INLINE int cc_has_ended(const cc_level *level)
 {
     int ended = level->clock >= level->height + CC_PASSES;
-    for (int32_t sweep = 0; ended && sweep <= CC_SWEEPS; sweep++) {
+    for (int32_t sweep = 0; ended && sweep <= CC_POSES; sweep++) {
         ended = level->due[sweep] == CC_NEVER;
     }
     return ended;
@@ -114,7 +122,7 @@ CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
     }
 }
 
-#define CC_CAN_POSE(width, height) CC_HAS_OCTAVE(width, height, 0)
+#define CC_CAN_POSE(width, height) CC_HAS_OCTAVE(width, height, CC_FIRST_OCTAVE)
 
 CC_INLINE void cc_start_search(cc_scan *scan, const cc_image *frame, const cc_options *options)
 {
@@ -153,5 +161,9 @@ CC_INLINE void cc_do_slice(cc_scan *scan)
 
 CC_INLINE int32_t cc_collect_boxes(cc_scan *scan, cc_box *boxes, int32_t capacity)
 {
+#if CC_HYBRID
+    return cc_suppress(scan, boxes, capacity);
+#else
     return CC_SWEEPS ? cc_group_hits(scan, boxes, capacity) : 0;
+#endif
 }

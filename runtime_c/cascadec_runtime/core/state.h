@@ -10,33 +10,24 @@ typedef struct cc_band {
     int16_t left, right, top, bottom; /* pixels of repeated edge */
 } cc_band;
 
+#define CC_POSES (CC_SWEEPS + CC_HYBRID) /* an index of cc_level.due */
+
 /* One resolution of the pyramid. */
 typedef struct cc_level {
     int32_t width, height;
     int32_t clock; /* the newest row of its base; counts on past the last row */
-    int32_t due[CC_SWEEPS + 1]; /* the clock of each sweep's next row, then of poses */
+    int32_t due[CC_POSES + 1];  /* the clock of each sweep's next row, of a hybrid's cells, of poses */
     cc_ring rings[CC_RINGS];    /* by the number of blurs */
     cc_band bands[CC_BANDS];
-} cc_level;
-
-/* A window that a leaf accepted. Once hits are pooled, it stands for the others in its bin too. */
-typedef struct cc_hit {
-    int32_t score;
-    uint32_t place; /* 4 bits of octave, 14 of y, 14 of x: the order in which ties are broken */
-    int32_t total;  /* of the positive scores that it stands for, up to CC_MAX_TOTAL */
-    uint8_t count;  /* of the windows that it stands for, up to 255 */
-    uint8_t size, branch;
-    uint8_t better; /* better hits near it, counted up to CC_VOTERS */
-#if CC_ANGLES
-    int8_t anchor_x, anchor_y; /* from the centre */
-    int16_t angles[3];
+#if CC_HYBRID
+    cc_tally *cells; /* the latest CC_CELL_ROWS rows, in a ring */
 #endif
-} cc_hit;
+} cc_level;
 
 /* All that a scan keeps between calls. It lies at the start of the workspace. */
 struct cc_scan {
     cc_level *levels;
-    cc_hit *hits; /* from the top of the frame down, by cc_hit_top */
+    cc_hit *hits; /* without a last node, from the top of the frame down, by cc_hit_top */
     cc_box *supplied;
 #if CC_PREFILTER
     cc_ring prefilter[CC_PREFILTER];
@@ -51,6 +42,11 @@ struct cc_scan {
     int32_t reached; /* the octaves below it advanced in the last tick */
     int32_t octave, sweep, x, y; /* the next anchor; for poses, x is an index */
     int32_t later;               /* when the poses below y are first due */
+#if CC_HYBRID
+    int32_t worst;                /* of the hits, once there is no more room; or -1 if not known */
+    uint32_t taps[CC_TAP_WORDS];  /* the inputs of up to three outputs, as 16-bit numbers */
+    uint32_t node[CC_NODE_WORDS]; /* the last node's layers write at each end in turn */
+#endif
 };
 
 /* The parts of CC_WORKSPACE_BYTES. */
@@ -62,13 +58,11 @@ struct cc_scan {
 #define CC_LINE_BYTES(width) (CC_WHOLE_WORDS(width) + CC_LINE_SPARE)
 #define CC_BAND_BYTES(columns, rows, element) \
     CC_WHOLE_WORDS((((columns) - 1) * CC_PITCH + (rows)) * (element))
-#define CC_HIT_CAPACITY(width, height) \
-    (CC_SWEEPS == 0 ? 1 : CC_LEAST_HITS + (int32_t)(width) * (height) / CC_PIXELS_A_HIT)
 #define CC_FIXED_BYTES(width, height) \
     (CC_ALIGN - 1 + sizeof(cc_scan) + 3 * CC_PREFILTER * CC_LINE_BYTES(width) + \
      sizeof(cc_hit) * (size_t)CC_HIT_CAPACITY(width, height))
 #define CC_LEVEL_BYTES(width, height, level) \
     (CC_HAS_OCTAVE(width, height, (level) > CC_MAX_UP ? (level) - CC_MAX_UP : 0) \
          ? sizeof(cc_level) + 3 * CC_RINGS * CC_LINE_BYTES(CC_SIDE(width, level)) + \
-               CC_BANDS_BYTES(width, height, level) \
+               CC_BANDS_BYTES(width, height, level) + CC_CELLS_BYTES(width, height, level) \
          : 0)

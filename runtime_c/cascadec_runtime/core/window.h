@@ -4,6 +4,12 @@
 #define CC_MATRIX_BITS 18 /* fraction bits of cc_matrices */
 #define CC_MOVE_LIMIT 2047 /* subunits, which are 16ths of a pixel at a scale of 64 */
 
+/* It rounds down, as the reference does. */
+CC_INLINE cc_total cc_floor_divide(cc_total value, int32_t positive)
+{
+    return value < 0 ? ~(~value / positive) : value / positive;
+}
+
 /* Where a window reads one plane. */
 typedef struct {
     const uint8_t *centre;

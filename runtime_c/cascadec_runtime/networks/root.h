@@ -80,36 +80,6 @@ CC_INLINE int cc_leads(const cc_scan *scan, const cc_extent *box, int32_t x, int
     return 1;
 }
 
-CC_INLINE int cc_outranks(int32_t score, uint32_t place, int32_t other_score, uint32_t other_place)
-{
-    return score != other_score ? score > other_score : place < other_place;
-}
-
-/* Room for a proposal, or NULL. Once there is none to spare, the root's best are kept. */
-CC_INLINE cc_hit *cc_room_for(cc_scan *scan, int32_t score, uint32_t place)
-{
-    cc_hit *const hits = scan->hits;
-    if (scan->hit_count < scan->hit_capacity) {
-        return &hits[scan->hit_count++];
-    }
-    scan->flags |= CC_HITS_FULL;
-    if (scan->worst < 0) {
-        scan->worst = 0;
-        for (int32_t i = 1; i < scan->hit_count; i++) {
-            const cc_hit *const worst = &hits[scan->worst];
-            if (cc_outranks(worst->first_score, worst->place, hits[i].first_score, hits[i].place)) {
-                scan->worst = i;
-            }
-        }
-    }
-    cc_hit *const worst = &hits[scan->worst];
-    if (!cc_outranks(score, place, worst->first_score, worst->place)) {
-        return NULL;
-    }
-    scan->worst = -1;
-    return worst;
-}
-
 CC_OUTLINE void cc_propose(cc_scan *scan, const cc_level *level, int32_t y)
 {
     const int32_t columns = CC_SIDE(level->width, cc_stages[CC_STAGES].halvings);

@@ -93,3 +93,11 @@ CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
     cc_tick(scan, pixels);
     cc_seek(scan, 0, 0);
 }
+
+CC_INLINE int32_t cc_collect_boxes(cc_scan *scan, cc_box *boxes, int32_t capacity)
+{
+    for (int32_t i = 0; i < scan->hit_count; i++) {
+        cc_trace_hit(&scan->hits[i]);
+    }
+    return cc_suppress(scan, boxes, capacity);
+}

@@ -1,8 +1,3 @@
-/* A box while the networks work on it: its centre and its sides, in 16ths of a pixel. */
-typedef struct cc_extent {
-    int32_t centre[2], sides[2];
-} cc_extent;
-
 /* One picture of the pyramid, in blocks of 2x2 pixels. A row of blocks is CC_LINES lines: two of
  * luma and, in colour, one in which Cb and Cr take turns. */
 typedef struct cc_level {
@@ -12,21 +7,6 @@ typedef struct cc_level {
     int16_t rows;                /* that have come */
     int16_t done[CC_STAGES + 1]; /* rows of each layer, and then of proposing */
 } cc_level;
-
-/* A box that the root proposed, and what the last node has made of it so far. */
-typedef struct cc_hit {
-    cc_extent extent;
-    uint32_t place; /* 4 bits of octave, 14 of row, 14 of column: the order in which ties are broken */
-    int16_t first_score, second_score; /* the root's, and the last node's or else CC_NO_SCORE */
-    unsigned int due : 16;             /* rows of the region after which its patch is read */
-    unsigned int label : 9, level : 4, passes : 3;
-#if CC_ANGLES
-    int16_t angles[CC_ANGLES];
-#endif
-#if CC_LANDMARKS
-    int32_t landmarks[CC_LANDMARKS][2];
-#endif
-} cc_hit;
 
 /* All that a scan keeps between calls. It lies at the start of the workspace. */
 struct cc_scan {

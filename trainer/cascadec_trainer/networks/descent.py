@@ -11,7 +11,6 @@ import optax
 from numpy.typing import NDArray
 
 from cascadec_core.networks.layers import Layer, output_side, padding
-from cascadec_core.networks.pyramid import LUMAS
 from cascadec_trainer.networks.processor import Processor
 from cascadec_trainer.networks.quantising import INPUT_SCALES, Weights
 
@@ -35,13 +34,13 @@ class Descent:
 
         def step(state: Any, rate: float, batch: Any) -> Any:
             weights, moments = state
-            inputs = _relit(batch.inputs, batch.light)
+            inputs = _scaled(batch.inputs)
             gradients = jax.grad(lambda each: loss(forward(each, inputs)[-1], batch))(weights)
             updates, moments = optimiser.update(gradients, moments, weights)
             return jax.tree.map(lambda old, new: old + rate * new, weights, updates), moments
 
         def measure(weights: Weights, batch: Any) -> list[jax.Array]:
-            hidden = forward(weights, _relit(batch.inputs, batch.light))[:-1]
+            hidden = forward(weights, _scaled(batch.inputs))[:-1]
             return [
                 jnp.stack([each.max(axis=(0, 1, 2)), (each > 0).mean(axis=(0, 1, 2))])
                 for each in hidden
@@ -87,15 +86,8 @@ class Descent:
         return [np.array(layer) for layer in zip(*each, strict=True)]
 
 
-def _relit(inputs: jax.Array, light: jax.Array) -> jax.Array:
-    values, light = inputs.astype(jnp.float32) - 128, light[:, None, None]
-    gain, offset, real, imaginary, cb_offset, cr_offset = (light[..., i, None] for i in range(6))
-    parts = [values[..., :LUMAS] * gain + offset]
-    if inputs.shape[3] > LUMAS:
-        cb, cr = values[..., LUMAS, None], values[..., LUMAS + 1, None]
-        parts += [cb * real - cr * imaginary + cb_offset, cb * imaginary + cr * real + cr_offset]
-    whole = jnp.round(jnp.concatenate(parts, axis=3)).clip(-128, 127)
-    return whole * INPUT_SCALES[: inputs.shape[3]]
+def _scaled(inputs: jax.Array) -> jax.Array:
+    return (inputs.astype(jnp.float32) - 128) * INPUT_SCALES[: inputs.shape[3]]
 
 
 def _forward(

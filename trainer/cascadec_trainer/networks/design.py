@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, astuple, replace
 from numpy.typing import ArrayLike
 
 from cascadec_core.errors import CascadecError
+from cascadec_core.model.geometry import box_sides
+from cascadec_core.model.parts import Hybrid, Model, Proposing
+from cascadec_core.model.window import Plane
 from cascadec_core.networks.extents import DOUBLING
-from cascadec_core.networks.layers import Layer
+from cascadec_core.networks.layers import Layer, multiply_adds
 from cascadec_core.networks.model import (
-    BOX_OUTPUTS,
     FINEST_SIZE,
     MAX_LEVELS,
     LastNode,
@@ -20,22 +22,29 @@ from cascadec_core.networks.model import (
     Root,
     block_channels,
     blocks_of,
-    multiply_adds,
 )
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, PatchNetwork
 from cascadec_trainer.options.recipe import Recipe
 
 USUAL_INSTRUCTIONS = 12e6  # a frame, on a Cortex-M4
 SMALLEST = 24  # pixels; each octave but the first is for objects from this size to twice it
 _SIDE = 32
 _USUAL_SIZE = 16  # pixels of the first octave, that most objects should exceed
-_PATCH_BLOCKS = 12
+_CONTEXT = 320
+_HYBRID_OVERLAP = 80
+# By the side of the patch, the last node's hidden layers: size, stride, and share of its width.
+NODES = {
+    16: ((2, 1, 1 / 2), (3, 2, 1), (3, 1, 8 / 3)),
+    24: ((2, 1, 1 / 2), (3, 2, 1), (3, 1, 4 / 3), (3, 1, 8 / 3)),
+    32: ((2, 2, 1 / 2), (3, 1, 3 / 4), (2, 2, 3 / 2), (3, 1, 3), (1, 1, 2)),
+}
 _ROWS_ABOVE = 10  # of blocks, that a small object's patch may start above its cell
 
 # Cortex-M4 instructions, as measured: for each pixel of a frame, and for each multiply-add.
 _A_PIXEL = {False: 4.0, True: 11.3}  # grey, and RGB
 _A_MULTIPLY_ADD = 0.97
 _AGAINST_M4 = {"cortex-m55": 0.55, "aarch64": 0.8, "rv32imc": 3.7, "cortex-m0": 5.9}
-_CODE_BYTES = 18_000
+_CODE_BYTES, _NODE_CODE_BYTES = 18_000, 6_000
 
 _ROOT_WIDTHS, _NODE_WIDTHS = (24, 20, 16, 12), (36, 32, 28, 24)
 # Narrower networks lose much, so only a budget takes them.
@@ -133,15 +142,17 @@ def choose_skeleton(task: Task, recipe: Recipe, limits: Limits) -> NetworkModel:
 def instructions(model: NetworkModel, frame: tuple[int, int], passes: float) -> float:
     """An estimate for a Cortex-M4 with so many passes of the last node."""
     node = model.last_node
-    a_pass = multiply_adds(node.layers, node.blocks, node.blocks, padded=False)
     samples = 16 * node.blocks**2 * model.channels
-    networks = _root_multiply_adds(model, frame) + passes * (a_pass + samples)
+    networks = _root_multiply_adds(model, frame) + passes * (node.multiply_adds + samples)
     return _pyramid_instructions(model, frame) + _A_MULTIPLY_ADD * networks
 
 
 def flash_bytes(model: NetworkModel) -> int:
-    layers = (*model.root.layers, *model.last_node.layers)
-    return _CODE_BYTES + sum(len(layer.weights) + 8 * layer.outputs for layer in layers)
+    return _CODE_BYTES + _weight_bytes((*model.root.layers, *model.last_node.layers))
+
+
+def _weight_bytes(layers: Sequence[Layer]) -> int:
+    return sum(len(layer.weights) + 8 * layer.outputs for layer in layers)
 
 
 def _pyramid_instructions(model: NetworkModel, frame: tuple[int, int]) -> float:
@@ -159,9 +170,6 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
     def stretch(size: float) -> int:
         return round(2 * DOUBLING * math.log2(size / _SIDE))
 
-    def width(share: float) -> int:
-        return max(4, 4 * round(share * node_width / 4))
-
     channels = block_channels(task.colour)
     middle = [(3, 2, root_width), *[(3, 1, root_width)] * 4, (1, 1, max(24, root_width))]
     last_octave = MAX_LEVELS - 1
@@ -169,7 +177,7 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
         octave = math.ceil(math.log2(recipe.max_size / (2 * SMALLEST)))
         last_octave = min(max(task.first_octave, octave), last_octave)
     root = Root(
-        _layers(channels, [(2, 2, 8), *middle, (1, 1, BOX_OUTPUTS + 1)]),
+        _layers(channels, [(2, 2, min(root_width, 12)), *middle, (1, 1, BOX_OUTPUTS + 1)]),
         task.first_octave,
         last_octave,
         _SIDE,
@@ -178,20 +186,52 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
         most_stretch=stretch(2.2 * SMALLEST),
         overlap=77,
     )
-    outputs = BOX_OUTPUTS + len(task.labels) + task.angles + 2 * len(task.landmarks)
-    hidden = [(2, 1, width(1 / 2)), (3, 2, width(1)), (3, 1, width(4 / 3)), (3, 1, width(8 / 3))]
     node = LastNode(
-        _layers(channels, [*hidden, (1, 1, outputs)]),
-        _PATCH_BLOCKS,
-        context=320,
+        *astuple(_patch_network(task, recipe, node_width, contrast_floor=0)),
         first_octave=min(task.first_octave, max(1, task.first_octave - 1)),
         kept_rows=root.blocks_needed(1) - root.cell // 2 + _ROWS_ABOVE,
         passes=2,
-        settled=165,
+        settled=185,
         retry=0,
     )
     model = NetworkModel(task.colour, root, node, overlap=128, labels=task.labels)
     return replace(model, angles=task.angles, landmarks=task.landmarks)
+
+
+def hybrid_skeleton(cascade: Model, task: Task, recipe: Recipe) -> Hybrid:
+    """Its trees propose every hit that leads, and add nothing to a score."""
+    planes = tuple(dict.fromkeys([*cascade.pyramid.planes, Plane()]))
+    least = math.sqrt(math.prod(box_sides(cascade.window, 0))) / 16
+    return Hybrid(
+        **asdict(replace(cascade, pyramid=replace(cascade.pyramid, planes=planes))),
+        proposing=Proposing(cell=max(2, round(least / 3)), least=0, gain=0, most=0),
+        last_node=hybrid_node(task, recipe),
+        overlap=_HYBRID_OVERLAP,
+        pixels_a_box=int(np.clip(1.2 * (least * 2**cascade.first_octave) ** 2, 256, 1024)),
+        angles=task.angles,
+        landmarks=task.landmarks,
+    )
+
+
+def hybrid_node_bytes(recipe: Recipe) -> int:
+    """Of flash, for a last node with few outputs and its code."""
+    node = hybrid_node(Task(("",) * 8, 3, (), False, 0, recipe.frame, 1), recipe)
+    return _NODE_CODE_BYTES + _weight_bytes(node.layers)
+
+
+def hybrid_node(task: Task, recipe: Recipe) -> PatchNetwork:
+    return _patch_network(task, recipe, recipe.networks.node_width or _NODE_WIDTHS[-1], 3)
+
+
+def _patch_network(task: Task, recipe: Recipe, width: int, contrast_floor: int) -> PatchNetwork:
+    options = recipe.networks
+    hidden = [
+        (s, stride, max(4, 4 * round(k * width / 4))) for s, stride, k in NODES[options.patch]
+    ]
+    outputs = BOX_OUTPUTS + len(task.labels) + task.angles + 2 * len(task.landmarks)
+    layers = _layers(block_channels(task.colour), [*hidden, (1, 1, outputs)])
+    floor = contrast_floor if options.contrast_floor is None else options.contrast_floor
+    return PatchNetwork(layers, options.patch // 2, _CONTEXT, floor)
 
 
 def _layers(inputs: int, shapes: Sequence[tuple[int, int, int]]) -> tuple[Layer, ...]:

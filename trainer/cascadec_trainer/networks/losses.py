@@ -6,8 +6,10 @@ import numpy as np
 import optax
 
 from cascadec_core.networks.extents import DOUBLING, SIDE
+from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.model import BOX_OUTPUTS, NetworkModel
+from cascadec_core.networks.model import NetworkModel
+from cascadec_core.networks.patch_network import BOX_OUTPUTS
 from cascadec_trainer.networks.batches import CELLS, Array, NodeBatch, RootBatch
 from cascadec_trainer.networks.design import SMALLEST
 
@@ -44,7 +46,9 @@ def root_loss(model: NetworkModel, outputs: jax.Array, batch: RootBatch) -> jax.
     )
 
 
-def node_loss(model: NetworkModel, outputs: jax.Array, batch: NodeBatch) -> jax.Array:
+def node_loss(
+    model: WithLastNode, details_weight: float, outputs: jax.Array, batch: NodeBatch
+) -> jax.Array:
     labels, outputs = len(model.labels), outputs[:, 0, 0]
     centres, stretches = outputs[:, :2] * _MOVE, outputs[:, 2:4] * _STRETCH
     logits, details = jnp.split(outputs[:, BOX_OUTPUTS:], [labels], axis=1)
@@ -59,7 +63,7 @@ def node_loss(model: NetworkModel, outputs: jax.Array, batch: NodeBatch) -> jax.
         loss += 0.5 * close * optax.softmax_cross_entropy(logits, optax.smooth_labels(chosen, 0.05))
     if details.shape[1]:
         errors = jnp.abs(details - jnp.nan_to_num(batch.details)) * ~jnp.isnan(batch.details)
-        loss += close * errors.sum(axis=1) / np.sqrt(details.shape[1])
+        loss += details_weight * close * errors.sum(axis=1) / np.sqrt(details.shape[1])
     return (loss * batch.weights).mean()
 
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.kernels import kernel
+from cascadec_core.model.parts import Hybrid
+from cascadec_core.networks.judging import WithLastNode
+from cascadec_core.networks.model import MAX_LEVELS
 from cascadec_core.networks.pyramid import Picture
+from cascadec_core.reference.pyramid import build_levels
 from cascadec_trainer.networks.photos import Photo, Photos
+from cascadec_trainer.training.views import yaw_weights
 
-MOST_PIXELS = 80_000_000
 BYTES_A_PIXEL = 2
-FAR_AWAY = 1e7  # the place of the boxes that fill up a photo's row
+_FAR_AWAY = 1e7
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -19,41 +25,53 @@ Indices = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Lot:
-    """Tables are [photo, box, ...]."""
+    """The tables have the boxes of one photo after another, and end in one that is far away."""
 
-    pictures: list[list[Picture]]
+    pictures: list[list[Picture]]  # [photo][level]; a hybrid's are its grey images, not in blocks
     sizes: Floats  # [photo, (width, height)]
+    starts: Indices  # of each photo's boxes, and their end
     extents: Floats
     labels: Indices
     angles: Floats
     landmarks: Floats
-    objects: Indices  # [object, (photo, box)]
+    objects: Indices  # the boxes that are not ignored, by label
     shares: Floats  # how often each object is drawn
 
     @classmethod
-    def of(cls, photos: Photos, some: Sequence[Photo], emphasis: Floats) -> "Lot":
+    def of(
+        cls,
+        photos: Photos,
+        some: Sequence[Photo],
+        model: WithLastNode,
+        emphasis: Floats,
+        balance: float = 0,
+    ) -> "Lot":
         """`emphasis` is for each labelled item. Rare labels are drawn more than their share."""
-        most = max(len(photo.labels) for photo in some)
 
-        def table(rows: Sequence[NDArray[np.generic]], filler: float) -> Floats:
-            filled = np.full((len(rows), most, *rows[0].shape[1:]), filler, np.float64)
-            for into, row in zip(filled, rows, strict=True):
-                into[: len(row)] = row
-            return filled
+        def pictures(photo: Photo) -> list[Picture]:
+            if isinstance(model, Hybrid):
+                return [
+                    each[0] for each in build_levels(model.pyramid, photos.grey(photo), MAX_LEVELS)
+                ]
+            return photos.pictures(photo)
 
-        extents = table([photo.extents for photo in some], FAR_AWAY)
-        extents[extents[..., 0] == FAR_AWAY, 2:] = 1
+        def table(rows: Sequence[NDArray[np.generic]], last: object) -> Floats:
+            return np.concatenate([*rows, np.full((1, *rows[0].shape[1:]), last, np.float64)])
+
+        counts = [len(photo.labels) for photo in some]
         labels = table([photo.labels for photo in some], -1).astype(np.int64)
-        objects = np.argwhere(labels >= 0)
-        items = np.array([photo.scene.item for photo in some])[objects[:, 0]]
-        own = labels[labels >= 0]
-        shares = emphasis[items] / np.sqrt(np.bincount(own)[own])
+        angles = table([photo.angles for photo in some], np.nan)
+        objects = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
+        items, own = np.repeat([p.scene.item for p in some], counts)[objects], labels[objects]
+        shares = emphasis[items] * yaw_weights(angles[objects, 0], balance)
+        shares /= np.sqrt(np.bincount(own)[own])
         return cls(
-            [photos.pictures(photo) for photo in some],
+            [pictures(photo) for photo in some],
             np.array([(photo.scene.width, photo.scene.height) for photo in some], np.float64),
-            extents,
+            np.cumsum([0, *counts]),
+            table([photo.extents for photo in some], (_FAR_AWAY, _FAR_AWAY, 1, 1)),
             labels,
-            table([photo.angles for photo in some], np.nan),
+            angles,
             table([photo.landmarks for photo in some], np.nan),
             objects,
             shares / shares.sum(),
@@ -61,18 +79,46 @@ class Lot:
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Indices, Floats, Floats]:
         """Random objects: their photos, extents, and octaves above another of their label."""
-        photo, box = self.objects[rng.choice(len(self.objects), count, p=self.shares)].T
-        labels, own = self.labels[self.labels >= 0], self.labels[photo, box]
-        order = np.argsort(labels, kind="stable")
-        first, end = np.searchsorted(labels[order], [own, own + 1])
-        others = self.extents[tuple(self.objects[order[rng.integers(first, end)]].T)]
-        extents = self.extents[photo, box]
-        return photo, extents, np.log2(extents[:, 2:] / others[:, 2:]).mean(axis=1)
+        boxes = self.objects[rng.choice(len(self.objects), count, p=self.shares)]
+        own = self.labels[boxes]
+        first, end = np.searchsorted(self.labels[self.objects], [own, own + 1])
+        extents, others = self.extents[boxes], self.extents[self.objects[rng.integers(first, end)]]
+        photos = np.searchsorted(self.starts, boxes, side="right") - 1
+        return photos, extents, np.log2(extents[:, 2:] / others[:, 2:]).mean(axis=1)
+
+    def nearest(self, photos: Indices, points: Floats, most: int) -> Indices:
+        """[example, box]: those of each photo that lie nearest to a point in it."""
+        boxes = np.full((len(photos), max(1, min(most, self._fullest))), len(self.labels) - 1)
+        _nearest(self.starts, self.extents, photos, points, boxes)
+        return boxes
+
+    @cached_property
+    def _fullest(self) -> int:
+        return int(np.diff(self.starts).max())
 
 
-def divide(photos: Sequence[Photo], seed: int) -> Iterator[list[Photo]]:
+@kernel
+def _nearest(
+    starts: Indices, extents: Floats, photos: Indices, points: Floats, out: Indices
+) -> None:
+    for example, photo in enumerate(photos):
+        first, end = starts[photo], starts[photo + 1]
+        gaps = np.empty(end - first)
+        for box in range(first, end):
+            x, y, width, height = extents[box]
+            across, down = abs(x - points[example, 0]), abs(y - points[example, 1])
+            gaps[box - first] = max(across - width / 2, down - height / 2)
+        for place in range(min(len(gaps), out.shape[1])):
+            best = place if len(gaps) <= out.shape[1] else gaps.argmin()
+            out[example, place], gaps[best] = first + best, np.inf
+
+
+def lot_count(photos: Sequence[Photo], megapixels: int) -> int:
+    return -(-sum(photo.scene.area for photo in photos) // (1_000_000 * megapixels))
+
+
+def divide(photos: Sequence[Photo], count: int, seed: int) -> Iterator[list[Photo]]:
     """The photos of each round, without end. Each lot has its share of those with objects."""
-    count = -(-sum(photo.scene.area for photo in photos) // MOST_PIXELS)
     rng = np.random.default_rng([seed, 1])
     kinds = [[p for p in photos if (p.labels >= 0).any() == boxed] for boxed in (True, False)]
     while True:

@@ -1,23 +1,34 @@
-"""What the networks make of a lot's photos: the root's proposals, and the objects' symmetries."""
+"""What a model makes of a lot's photos: its root's proposals, and the objects' symmetries."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cascadec_core.model.parts import Hybrid
+from cascadec_core.networks.convolution import Network
 from cascadec_core.networks.extents import FRACTION_BITS
+from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.model import BOX_OUTPUTS, NetworkModel
-from cascadec_core.networks.patches import sample
-from cascadec_core.networks.pyramid import build_pictures
+from cascadec_core.networks.patch_network import BOX_OUTPUTS
+from cascadec_core.networks.patches import sample, sample_grey
+from cascadec_core.networks.proposals import Proposals
+from cascadec_core.networks.pyramid import LUMAS, Picture, build_pictures, lumas_of
 from cascadec_core.networks.reference import Frame, NetworkReference
-from cascadec_trainer.networks.batches import Mined, Variety, node_examples
+from cascadec_core.reference.hybrid import HybridReference
+from cascadec_trainer.networks.batches import PLAIN, Mined, Variety, node_examples
 from cascadec_trainer.networks.lot import Floats, Lot
 from cascadec_trainer.networks.validation import SCORE_FLOOR, root_threshold, with_root_threshold
 from cascadec_trainer.parallel.workers import Workers
+from cascadec_trainer.training.skeleton import raised
 
 _LEAST_PROBABILITY = 0.04
 _MOST_PIXELS = 40_000_000  # that are scanned in a round
+_HARD_PIXELS = 100_000_000  # the same, when the hardest proposals are wanted
+_MOST_KEPT = 20_000  # hard proposals, from one round to the next
+_EASY_SHARE = 0.02  # of a false proposal that the last node is sure of, against about 0.6
+_TRUE_SHARE = 0.2  # of all the mined examples
 _RANDOM_BOXES = 4000
 _TRIALS = 2000
 _MIRRORED_BLOCK, _UPTURNED_BLOCK = [1, 0, 3, 2, 4, 5], [3, 2, 1, 0, 4, 5]
@@ -26,57 +37,115 @@ _MIRRORED_BLOCK, _UPTURNED_BLOCK = [1, 0, 3, 2, 4, 5], [3, 2, 1, 0, 4, 5]
 def mine(
     rng: np.random.Generator,
     lot: Lot,
-    model: NetworkModel | None,
+    model: WithLastNode | None,
     variety: Variety,
     workers: Workers,
+    hard: bool = False,
 ) -> Mined:
-    """The proposals in zoomed copies of the photos, by their probability, and some random boxes."""
+    """The proposals in zoomed copies of the photos, by their probability, and some random boxes.
+
+    If they are to be `hard`, the copies are turned too, and each proposal keeps its attitude.
+    """
     photos = rng.integers(len(lot.sizes), size=_RANDOM_BOXES)
     centres = rng.random((_RANDOM_BOXES, 2)) * lot.sizes[photos]
     extents = np.hstack([centres, lot.draw(rng, _RANDOM_BOXES)[1][:, 2:]])
-    parts = [Mined(photos, extents, np.full(_RANDOM_BOXES, 1 / _RANDOM_BOXES))]
+    shares = np.full(_RANDOM_BOXES, 1 / _RANDOM_BOXES)
+    parts = [Mined(photos, extents, variety.attitudes(rng, _RANDOM_BOXES), shares)]
     if model is not None:
-        reference = NetworkReference(with_root_threshold(model, root_threshold(_LEAST_PROBABILITY)))
-        order = rng.permutation(len(lot.sizes))
-        order = order[: 1 + np.searchsorted(lot.sizes[order].prod(axis=1).cumsum(), _MOST_PIXELS)]
-        zooms = 2 ** rng.uniform(-0.5, 0.3, (len(order), 1))
-        mirrored = (rng.random((len(order), 1)) < 0.5) & variety.mirror
-        steps = np.round(256 / zooms) * np.where(mirrored, (-1, 1), 1)
-        trials = zip(order.tolist(), steps, strict=True)
-        parts += workers.map(lambda trial: _proposed(reference, lot, *trial), trials)
-    photos, extents, shares = (np.concatenate(each) for each in zip(*parts, strict=True))
-    return Mined(photos, extents, shares / shares.sum())
+        order, most = rng.permutation(len(lot.sizes)), _HARD_PIXELS if hard else _MOST_PIXELS
+        order = order[: 1 + np.searchsorted(lot.sizes[order].prod(axis=1).cumsum(), most)]
+        steps = 2 ** rng.uniform(-0.6 if hard else -0.3, 0.5, len(order))
+        attitudes = variety.attitudes(rng, len(order)) * (1, hard)
+        trials, root = zip(order.tolist(), steps, attitudes, strict=True), _Root(model)
+        parts += workers.map(lambda trial: _proposed(root, lot, *trial), trials)
+    mined = _joined(parts)
+    return mined if hard else mined._replace(attitudes=np.full_like(mined.attitudes, np.nan))
 
 
-def _proposed(reference: NetworkReference, lot: Lot, photo: int, steps: Floats) -> Mined:
-    """`steps` are 256ths of the photo's pixel, for one of the copy's."""
-    model, size = reference.model, lot.sizes[photo]
-    level = model.root.first_octave
-    blocks = np.maximum(1, np.round(size * 128 / np.abs(steps) / 2**level)).astype(np.int64)
-    source = lot.pictures[photo][level]
-    copy = np.empty((blocks[1], blocks[0], source.shape[2]), np.uint8)
-    x, y = (size * 128 / 2**level).astype(np.int64).tolist()
-    sample(source, x, y, int(steps[0]), 0, 0, int(steps[1]), copy)
-    width, height = (blocks << level + 1).tolist()
-    pictures = build_pictures(copy, model.level_count(width, height) - level)
-    found, _ = reference.proposals(Frame([copy] * level + pictures, width, height))
-    extents = found["extent"] / (1 << FRACTION_BITS)
-    centres = size / 2 + (extents[:, :2] - (width / 2, height / 2)) * steps / 256
+def hardest(
+    rng: np.random.Generator,
+    lot: Lot,
+    parts: Sequence[Mined],
+    model: WithLastNode,
+    workers: Workers,
+) -> tuple[Mined, Mined]:
+    """With shares by how far the last node believes the false ones; and those worth keeping."""
+    mined, network = _joined(parts), Network(model.last_node.layers, padded=False)
+
+    def judge(seed: int, start: int) -> tuple[Floats, Floats, Floats]:
+        some = (each[start : start + _TRIALS] for each in mined[:3])
+        examples = node_examples(np.random.default_rng([seed, start]), lot, *some, model)  # type: ignore[arg-type]
+        scores = network.activations(examples.inputs)[-1][:, 0, 0, BOX_OUTPUTS:]
+        return scores[:, : len(model.labels)].max(axis=1) / ONE, examples.overlaps, examples.weights
+
+    said = workers.map(partial(judge, rng.integers(1 << 32)), range(0, len(mined.photos), _TRIALS))
+    logits, overlaps, weights = (np.concatenate(each) for each in zip(*said, strict=True))
+    beliefs, true = 1 / (1 + np.exp(SCORE_FLOOR - logits)), overlaps > 0.3
+    false = (_EASY_SHARE + np.minimum(beliefs, 0.5) ** 0.75) * weights * ~true
+    shares = (1 - _TRUE_SHARE) * false / max(false.sum(), 1) + _TRUE_SHARE * true / max(
+        true.sum(), 1
+    )
+    kept = np.argsort(-false, kind="stable")[: min(_MOST_KEPT, np.count_nonzero(false))]
+    shares = (shares + 1e-12) / (shares + 1e-12).sum()
+    return mined._replace(shares=shares), Mined._make(each[kept] for each in mined)
+
+
+def _joined(parts: Sequence[Mined]) -> Mined:
+    mined = Mined._make(np.concatenate(each) for each in zip(*parts, strict=True))
+    return mined._replace(shares=mined.shares / mined.shares.sum())
+
+
+class _Root:
+    """Proposes in a picture of the first octave that the model scans."""
+
+    def __init__(self, model: WithLastNode) -> None:
+        self._reference: HybridReference | NetworkReference
+        if isinstance(model, Hybrid):
+            self.level = model.first_octave
+            self._reference = HybridReference(raised(model, -self.level))
+        else:
+            self.level, lenient = model.root.first_octave, root_threshold(_LEAST_PROBABILITY)
+            self._reference = NetworkReference(with_root_threshold(model, lenient))
+
+    def proposals(self, picture: Picture) -> tuple[Proposals, Floats]:
+        """And their extents, in the picture's pixels."""
+        reference, level = self._reference, self.level
+        if isinstance(reference, HybridReference):
+            found = reference.proposals(reference.frame(lumas_of(picture)))
+            return found, found["extent"] / (1 << FRACTION_BITS)
+        height, width = (side << level + 1 for side in picture.shape[:2])
+        pictures = build_pictures(picture, reference.model.level_count(width, height) - level)
+        found, _ = reference.proposals(Frame([picture] * level + pictures, width, height))
+        return found, found["extent"] / (1 << FRACTION_BITS + level)
+
+
+def _proposed(root: _Root, lot: Lot, photo: int, step: float, attitude: Floats) -> Mined:
+    """`step` is the photo's pixels for one of the copy's."""
+    size, source, (sign, turn) = lot.sizes[photo], lot.pictures[photo][root.level], attitude
+    cos, sin = np.cos(turn), np.sin(turn)
+    matrix = np.round(256 * step * np.array([[sign * cos, -sin], [sign * sin, cos]])).astype(
+        np.int64
+    )
+    blocks = np.maximum(1, np.round(size / step / 2 ** (root.level + 1))).astype(np.int64)
+    copy = np.empty((*blocks[::-1], LUMAS if source.ndim == 2 else source.shape[2]), np.uint8)
+    middle = (size * 128 / 2**root.level).astype(np.int64).tolist()
+    (sample_grey if source.ndim == 2 else sample)(source, *middle, *matrix.ravel().tolist(), copy)  # type: ignore[call-arg]
+    found, extents = root.proposals(copy)
+    centres = size / 2 + (extents[:, :2] - blocks) @ matrix.T / 256 * 2**root.level
+    extents = np.hstack([centres, extents[:, 2:] * step * 2**root.level])
     shares = 1 / (1 + np.exp(-found["first_score"].clip(-9999, None) / ONE))
-    sides = extents[:, 2:] * np.abs(steps) / 256
-    return Mined(np.full(len(found), photo), np.hstack([centres, sides]), shares)
+    return Mined(np.full(len(found), photo), extents, np.tile(attitude, (len(found), 1)), shares)
 
 
-def find_symmetries(rng: np.random.Generator, lot: Lot, model: NetworkModel) -> tuple[bool, bool]:
+def find_symmetries(rng: np.random.Generator, lot: Lot, model: WithLastNode) -> tuple[bool, bool]:
     """Whether the objects may be mirrored, and whether they may be turned upside down.
 
     The judge is a last node that has seen neither. It disowns a mirror image that the data has
     under another label, or as background. Upturning has to make almost no difference to it.
     """
     photos, boxes, _ = lot.draw(rng, _TRIALS)
-    still = Variety(0, 0, 0, mirror=False)
-    examples = node_examples(rng, lot, photos, boxes, model, still, np.zeros_like(photos))
-    network, inputs = NetworkReference(model).last_node, examples.inputs
+    examples = node_examples(rng, lot, photos, boxes, PLAIN.attitudes(rng, _TRIALS), model)
+    network, inputs = Network(model.last_node.layers, padded=False), examples.inputs
 
     def beliefs(patches: NDArray[np.uint8], order: Sequence[int]) -> Floats:
         """In each label's own objects."""

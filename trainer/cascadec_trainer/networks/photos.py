@@ -11,7 +11,14 @@ from PIL import Image
 from cascadec_core.images import Grey, as_grey
 from cascadec_core.model.fingerprints import combined, fingerprint
 from cascadec_core.networks.model import MAX_LEVELS, block_channels, blocks_of
-from cascadec_core.networks.pyramid import LUMAS, NO_COLOUR, Picture, build_pictures, first_picture
+from cascadec_core.networks.pyramid import (
+    LUMAS,
+    NO_COLOUR,
+    Picture,
+    build_pictures,
+    first_picture,
+    lumas_of,
+)
 from cascadec_core.reference.formats import format_of, to_ycbcr
 from cascadec_trainer.datasets import Box, Item
 from cascadec_trainer.options.recipe import Recipe
@@ -44,6 +51,7 @@ class Reading:
     large_enough: float  # pixels; shrinking an object to this loses nothing that the model sees
     frame: tuple[int, int] | None  # photos that are far larger are also kept fitted to it
     held_out: float
+    grey: bool
 
 
 @dataclass(frozen=True)
@@ -83,9 +91,7 @@ class Photos:
         return np.asarray(image.convert("RGB"))
 
     def grey(self, photo: Photo) -> Grey:
-        first = self._first(photo)
-        pixels = first[..., :LUMAS].reshape(*first.shape[:2], 2, 2).swapaxes(1, 2)
-        return pixels.reshape(2 * len(first), -1)[: photo.scene.height, : photo.scene.width].copy()
+        return lumas_of(self._first(photo))[: photo.scene.height, : photo.scene.width].copy()
 
     def _first(self, photo: Photo) -> Picture:
         shape = blocks_of(photo.scene.height, 0), blocks_of(photo.scene.width, 0), -1
@@ -101,7 +107,9 @@ def read_photos(
 
     def take(entry: tuple[Item, int], admit: Admit) -> _Taken:
         item, source = entry
-        return _take(item.load_pixels(admit), item, source, reading)
+        return _take(
+            (item.load if reading.grey else item.load_pixels)(admit), item, source, reading
+        )
 
     photos, prints, all_signatures, in_colour = [], [], [], 0
     decoded = decode_each(take, items, context.workers)
@@ -124,7 +132,7 @@ def read_photos(
         store,
         [photo for photo in photos if learned[photo.scene.item]],
         [photo for photo in photos if held[photo.scene.item]],
-        not recipe.grey and in_colour >= _LEAST_IN_COLOUR * len(datasets[0]),
+        not reading.grey and in_colour >= _LEAST_IN_COLOUR * len(datasets[0]),
         ours,
         combined(*(prints[index] for index in np.flatnonzero(learned))),
     )

@@ -4,7 +4,7 @@ datasets -> photos -> design -> setup -> rounds -> validation -> the model
 A round takes a lot of photos through mining, batches, descent and quantising.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
-from cascadec_core.networks.model import FINEST_SIZE, NetworkModel, validate_networks
-from cascadec_core.networks.reference import NetworkReference
-from cascadec_trainer.networks import validation
+from cascadec_core.model.parts import Hybrid
+from cascadec_core.networks.judging import WithLastNode
+from cascadec_core.networks.model import FINEST_SIZE
+from cascadec_trainer.networks import validation, weighing
 from cascadec_trainer.networks.photos import Photo
 from cascadec_trainer.networks.rounds import State, learn
 from cascadec_trainer.networks.setup import Setup
@@ -23,12 +24,12 @@ from cascadec_trainer.training import notes
 from cascadec_trainer.training.calibration import Validation
 from cascadec_trainer.training.missed_labels import MissedLabel, missed_labels_of
 
-Fits = Callable[[NetworkModel, Validation], bool]  # whether a model is within the budgets
+Fits = Callable[[WithLastNode, Validation], bool]  # whether a model is within the budgets
 
 
 @dataclass(frozen=True)
 class Trained:
-    model: NetworkModel
+    model: WithLastNode
     validation: Validation  # whose images can be loaded while the setup is open
 
 
@@ -37,15 +38,9 @@ def train_networks(setup: Setup, fits: Fits = lambda *_: True) -> Trained:
     for note in opening:
         setup.context.progress.say(note)
     with setup.context.admitted():
-        state = learn(setup)
-    validate_networks(state.model)
-    lenient = validation.root_threshold(PROBABILITIES[0])
-    reference = NetworkReference(validation.with_root_threshold(state.model, lenient))
+        learned, state = learn(setup)
     photos = validation.validation_photos(setup)
-    tried = judge_photos(reference, setup, photos)
-    chosen = validation.choose_probability(setup, state.model, tried)
-    for probability in PROBABILITIES[PROBABILITIES.index(chosen) :]:
-        model, result = validation.calibrated(setup, state.model, tried, probability)
+    for model, result in _candidates(setup, learned, photos):
         if fits(model, result):
             break
     else:
@@ -54,22 +49,38 @@ def train_networks(setup: Setup, fits: Fits = lambda *_: True) -> Trained:
             "networks.node_width, raise --min-size, or try --kind trees"
         )
     held = len(_objects(setup, held=True)) > 0
-    scored = [t.above(model.root.threshold) for t in tried if t.image.kind == "photo"]
+    own_size = [photo for photo in photos if photo.scene.fitted == 1]
+    scored = [
+        each for each in zip(result.images, result.found, strict=True) if each[0].kind == "photo"
+    ]
     summary = f"AP50 on {'held-out' if held else 'training'} photos is "
-    summary += f"{validation.average_precision(model, scored):.1%}"
+    summary += f"{validation.precision_of(model, scored):.1%}"
     if model.colour:
-        own_size = [photo for photo in photos if photo.scene.fitted == 1]
-        grey = judge_photos(NetworkReference(model), setup, own_size, grey=True)
+        grey = judge_photos(model, setup, own_size, grey=True)
         summary += f", and {validation.average_precision(model, grey):.1%} on grey frames"
     counts = notes.Counts(held, len(_objects(setup, held)), crops=0)
     closing = notes.result_note(model.threshold, result, counts, setup.recipe.frame)
-    said = (*opening, _learning_note(state), summary, closing)
+    said = (*model.notes, *opening, _learning_note(state), summary, closing)
     return Trained(replace(model, notes=said, learned_from=setup.photos.learned_from), result)
 
 
-def find_missed_labels(setup: Setup, model: NetworkModel) -> list[MissedLabel]:
+def _candidates(
+    setup: Setup, model: WithLastNode, photos: Sequence[Photo]
+) -> Iterator[tuple[WithLastNode, Validation]]:
+    """Calibrated models: the best first, and then ever cheaper ones."""
+    if isinstance(model, Hybrid):
+        yield from weighing.candidates(setup, model, judge_photos(model, setup, photos))
+        return
+    lenient = validation.with_root_threshold(model, validation.root_threshold(PROBABILITIES[0]))
+    tried = judge_photos(lenient, setup, photos)
+    chosen = validation.choose_probability(setup, model, tried)
+    for probability in PROBABILITIES[PROBABILITIES.index(chosen) :]:
+        yield validation.calibrated(setup, model, tried, probability)
+
+
+def find_missed_labels(setup: Setup, model: WithLastNode) -> list[MissedLabel]:
     photos = validation.some_photos(_own_size(setup, held=True) + _own_size(setup, held=False))
-    tried = judge_photos(NetworkReference(model), setup, photos)
+    tried = judge_photos(model, setup, photos)
     return missed_labels_of(validation.validation_of(model, tried), model.threshold, model.labels)
 
 
@@ -93,6 +104,8 @@ def _opening_notes(setup: Setup) -> tuple[str, ...]:
     learned, held = (len(_objects(setup, side)) for side in (False, True))
     scenes = sum(len(_own_size(setup, side)) for side in (False, True))
     task, model = setup.task, setup.skeleton
+    if isinstance(model, Hybrid):
+        return (f"the last node is a network {model.last_node.layers[1].outputs} channels wide",)
     return (
         f"{learned + held:,} objects ({held:,} held out) and {scenes:,} scenes; objects are found "
         f"from about {FINEST_SIZE << task.first_octave} px, in "
@@ -105,6 +118,6 @@ def _opening_notes(setup: Setup) -> tuple[str, ...]:
 
 def _learning_note(state: State) -> str:
     return (
-        f"the networks learned for {state.rounds} rounds, and objects were "
+        f"learning took {state.rounds} rounds, and objects were "
         f"{'also' if state.mirror else 'not'} learned mirrored{' and upside down' * state.upturn}"
     )

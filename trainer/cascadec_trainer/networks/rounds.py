@@ -1,27 +1,31 @@
-"""Learning in rounds. In each, the two networks take their steps side by side.
+"""Learning in rounds. In each, a model's networks take their steps side by side.
 
 The last node learns from what the root proposed at the round's start, so it meets the root's own
 mistakes. A round's result depends only on the state before it, which the checkpoint keeps.
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Struct
+from msgspec.structs import replace
 
+from cascadec_core.model.file import from_bytes, to_bytes
+from cascadec_core.model.parts import Hybrid
+from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.model import BOX_OUTPUTS, NetworkModel
-from cascadec_core.networks.reference import NetworkReference
+from cascadec_core.networks.model import NetworkModel
+from cascadec_core.networks.patch_network import BOX_OUTPUTS
 from cascadec_trainer.networks import mining
-from cascadec_trainer.networks.batches import node_batches, root_batches
+from cascadec_trainer.networks.batches import Mined, Variety, node_batches, root_batches
 from cascadec_trainer.networks.descent import Descent
 from cascadec_trainer.networks.losses import node_loss, root_loss
-from cascadec_trainer.networks.lot import Lot, divide
+from cascadec_trainer.networks.lot import Lot, divide, lot_count
 from cascadec_trainer.networks.quantising import quantised, random_weights
 from cascadec_trainer.networks.setup import Setup
 from cascadec_trainer.networks.validation import (
@@ -31,7 +35,8 @@ from cascadec_trainer.networks.validation import (
     root_threshold,
 )
 
-_ROUNDS = 10
+_ROUNDS = 10  # at least
+_STEPS_A_ROUND = 3000  # at most
 _NODE_STEPS = 1.2  # for each of the root's
 _RATE = 0.02
 _WARM_UP = 50  # steps
@@ -46,41 +51,57 @@ _PROPOSING = 0.1  # the root's probability, until validation chooses one
 class State(Struct, frozen=True):
     """Between rounds."""
 
-    model: NetworkModel
+    model: bytes  # as its file has it
     done: int  # rounds
     rounds: int  # in all; fewer than planned once there is nothing left to learn
     mirror: bool | None  # None until the first round shows whether mirror images look alike
     upturn: bool = False
 
 
-def learn(setup: Setup) -> State:
+def learn(setup: Setup) -> tuple[WithLastNode, State]:
     skeleton, recipe, progress = setup.skeleton, setup.recipe, setup.context.progress
-    rng = np.random.default_rng([recipe.seed, 0])
-    scores = slice(BOX_OUTPUTS, BOX_OUTPUTS + len(skeleton.labels))
-    root, node = (
-        Descent(layers, padded, partial(loss, skeleton), random_weights(rng, layers, scores), decay)
-        for layers, padded, loss, decay in (
-            (skeleton.root.layers, True, root_loss, _ROOT_DECAY),
-            (skeleton.last_node.layers, False, node_loss, _NODE_DECAY),
-        )
-    )
-    planned = max(_ROUNDS, -(-recipe.networks.steps // 2000))
-    state, name = State(skeleton, 0, planned, setup.mirror), setup.checkpoint.name_for("rounds")
+    descents, photos = _descents(setup), setup.photos.learned
+    planned = max(_ROUNDS, -(-recipe.networks.steps // _STEPS_A_ROUND))
+    state = State(to_bytes(skeleton), 0, planned, setup.mirror)
+    name, kept = setup.checkpoint.name_for("rounds"), []
     if saved := setup.checkpoint.load(name, State):
         state, arrays = saved
-        for prefix, descent in (("root", root), ("node", node)):
+        for prefix, descent in descents.items():
             descent.resume([arrays[f"{prefix} {i}"] for i in range(len(descent.arrays))])
-    lots = islice(divide(setup.photos.learned, recipe.seed), state.done, None)
+        kept = [Mined._make(arrays[f] for f in Mined._fields)] if "shares" in arrays else []
+    count, lot = lot_count(photos, recipe.networks.megapixels), None
+    lots = islice(divide(photos, count, recipe.seed), state.done, None)
     with progress.task("Learning", planned - state.done) as advance:
         while state.done < state.rounds:
-            lot = Lot.of(setup.photos, next(lots), setup.emphasis)
-            state = _Round(setup, state, planned, lot, root, node).run()
-            del lot
-            arrays = {f"root {i}": each for i, each in enumerate(root.arrays)}
-            arrays |= {f"node {i}": each for i, each in enumerate(node.arrays)}
-            setup.checkpoint.save(name, state, arrays)
+            if lot is None:
+                some = next(lots) if count > 1 else photos
+                lot = Lot.of(setup.photos, some, skeleton, setup.emphasis, recipe.balance)
+            state, kept = _Round(setup, state, planned, lot, descents).run(kept)
+            if count > 1:
+                lot, kept = None, []
+            arrays = {f"{p} {i}": a for p in descents for i, a in enumerate(descents[p].arrays)}
+            setup.checkpoint.save(name, state, arrays | (kept[0]._asdict() if kept else {}))
             advance(1)
-    return state
+    return _model_of(state), state
+
+
+def _model_of(state: State) -> WithLastNode:
+    return cast(WithLastNode, from_bytes(state.model))
+
+
+def _descents(setup: Setup) -> dict[str, Descent]:
+    model, options = setup.skeleton, setup.recipe.networks
+    rng = np.random.default_rng([setup.recipe.seed, 0])
+    scores = slice(BOX_OUTPUTS, BOX_OUTPUTS + len(model.labels))
+    plans = {
+        "node": (model.last_node.layers, partial(node_loss, model, options.details), _NODE_DECAY)
+    }
+    if isinstance(model, NetworkModel):
+        plans["root"] = (model.root.layers, partial(root_loss, model), _ROOT_DECAY)
+    return {
+        name: Descent(layers, name == "root", loss, random_weights(rng, layers, scores), decay)
+        for name, (layers, loss, decay) in plans.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -89,38 +110,36 @@ class _Round:
     state: State
     planned: int
     lot: Lot
-    root: Descent
-    node: Descent
+    descents: dict[str, Descent]
 
-    def run(self) -> State:
-        setup, state, workers = self.setup, self.state, self.setup.context.workers
-        model, variety = (
-            state.model,
-            replace(setup.variety, mirror=bool(state.mirror), upturn=state.upturn),
-        )
+    def run(self, kept: list[Mined]) -> tuple[State, list[Mined]]:
+        """`kept` has the hard proposals of the rounds before, if any were kept."""
+        setup, state, lot, workers = self.setup, self.state, self.lot, self.setup.context.workers
+        model, options = _model_of(state), setup.recipe.networks
+        variety = Variety(setup.augmentation, bool(state.mirror), state.upturn)
         for_mining, for_root, for_node, for_mirror = (
             np.random.default_rng([setup.recipe.seed, 2, state.done, use]) for use in range(4)
         )
-        mined = mining.mine(for_mining, self.lot, model if state.done else None, variety, workers)
-        steps = -(-setup.recipe.networks.steps // self.planned)
-        tasks = (
-            (self.root, root_batches(for_root, self.lot, model, variety), steps),
-            (
-                self.node,
-                node_batches(for_node, self.lot, mined, model, variety),
-                steps * _NODE_STEPS,
-            ),
-        )
-        root_peaks, node_peaks = workers.tasks(lambda task: self._descend(*task), tasks)
-        model = self._quantised(root_peaks, node_peaks)
+        root = model if state.done or isinstance(model, Hybrid) else None
+        mined = mining.mine(for_mining, lot, root, variety, workers, options.hard_examples)
+        if options.hard_examples and state.done:
+            mined, *kept = mining.hardest(for_mining, lot, [*kept, mined], model, workers)
+        steps = -(-options.steps // self.planned)
+        batches = node_batches(for_node, lot, mined, model, variety, options.batch)
+        tasks: list[Any] = [(self.descents["node"], batches, steps * _NODE_STEPS)]
+        if isinstance(model, NetworkModel):
+            tasks.append(
+                (self.descents["root"], root_batches(for_root, lot, model, variety), steps)
+            )
+        model = self._quantised(model, *workers.tasks(lambda task: self._descend(*task), tasks))
         mirror, upturn = state.mirror, state.upturn
         if mirror is None:
-            mirror, upturn = mining.find_symmetries(for_mirror, self.lot, model)
+            mirror, upturn = mining.find_symmetries(for_mirror, lot, model)
             upturn &= mirror and not (model.angles or model.landmarks)
         done, rounds = state.done + 1, state.rounds
         if rounds == self.planned and done + 2 < rounds and self._is_solved(model):
             rounds = done + 1
-        return State(model, done, rounds, mirror, upturn)
+        return State(to_bytes(model), done, rounds, mirror, upturn), kept
 
     def _descend(self, descent: Descent, batches: Iterator[Any], count: float) -> list[Any]:
         """Returns the peaks of the hidden layers."""
@@ -137,25 +156,29 @@ class _Round:
             descent.step(_RATE * rate, next(batches))
         return descent.peaks(islice(batches, _PEAK_BATCHES))
 
-    def _quantised(self, root_peaks: list[Any], node_peaks: list[Any]) -> NetworkModel:
-        model, weights = self.state.model, self.node.weights
+    def _quantised(
+        self, model: WithLastNode, node_peaks: list[Any], root_peaks: Sequence[Any] = ()
+    ) -> WithLastNode:
+        weights = self.descents["node"].weights
         biases = weights[-1][1].copy()
         biases[BOX_OUTPUTS : BOX_OUTPUTS + len(model.labels)] += SCORE_FLOOR
         weights[-1] = weights[-1][0], biases
-        root = structs.replace(
+        layers = quantised(model.last_node.layers, weights, node_peaks)
+        if isinstance(model, Hybrid):
+            return replace(model, last_node=replace(model.last_node, layers=layers))
+        root = replace(
             model.root,
-            layers=quantised(model.root.layers, self.root.weights, root_peaks),
+            layers=quantised(model.root.layers, self.descents["root"].weights, root_peaks),
             threshold=root_threshold(_PROPOSING),
         )
-        layers = quantised(model.last_node.layers, weights, node_peaks)
-        node = structs.replace(model.last_node, layers=layers, retry=ONE * (SCORE_FLOOR - 2))
-        return structs.replace(model, root=root, last_node=node)
+        node = replace(model.last_node, layers=layers, retry=ONE * SCORE_FLOOR)
+        return replace(model, root=root, last_node=node)
 
-    def _is_solved(self, model: NetworkModel) -> bool:
+    def _is_solved(self, model: WithLastNode) -> bool:
         held = self.setup.photos.held[:64]
         if model.angles or model.landmarks:  # AP50 does not say how well these are learned
             return False
         if sum((photo.labels >= 0).sum() for photo in held) < 10:
             return False
-        tried = judge_photos(NetworkReference(model), self.setup, held)
+        tried = judge_photos(model, self.setup, held)
         return average_precision(model, tried) >= _SOLVED

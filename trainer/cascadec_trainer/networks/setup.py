@@ -10,18 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.errors import CascadecError
+from cascadec_core.model.parts import Model
 from cascadec_core.model.reach import check_frame
-from cascadec_core.networks.model import FINEST_SIZE, MAX_LANDMARKS, NetworkModel
+from cascadec_core.networks.judging import WithLastNode
+from cascadec_core.networks.model import FINEST_SIZE
+from cascadec_core.networks.patch_network import MAX_LANDMARKS
 from cascadec_trainer.datasets import Box, Dataset
 from cascadec_trainer.networks import design, memory
-from cascadec_trainer.networks.batches import Variety, mirror_partners
+from cascadec_trainer.networks.batches import mirror_partners
 from cascadec_trainer.networks.photos import Photo, Photos, Reading, read_photos
-from cascadec_trainer.options.recipe import Recipe, given_keys
+from cascadec_trainer.options.augmentation import Augmentation
+from cascadec_trainer.options.recipe import Recipe, merged
 from cascadec_trainer.training import defaults
 from cascadec_trainer.training.checkpoint import Checkpoint
 from cascadec_trainer.training.resources import Context, Resources, open_context
 from cascadec_trainer.training.views import item_weights
 
+_AUGMENTATION = Augmentation(roll=6, stretch=0.07, faint=0, blurred=0, cut=0)
 _LEAST_WITH_DETAILS = 10  # boxes that have an angle or a landmark, for it to be learned
 
 
@@ -31,8 +36,8 @@ class Setup:
     recipe: Recipe
     limits: design.Limits
     task: design.Task
-    skeleton: NetworkModel
-    variety: Variety
+    skeleton: WithLastNode
+    augmentation: Augmentation
     mirror: bool | None  # None leaves it to training
     emphasis: NDArray[np.float64]  # of each labelled item
     too_small: float  # the share of the objects that are under the least size in the frame
@@ -47,8 +52,9 @@ def open_setup(
     recipe: Recipe,
     resources: Resources,
     limits: design.Limits,
+    cascade: Model | None = None,
 ) -> Iterator[Setup]:
-    """The photos can be loaded for as long as it is open."""
+    """The photos can be loaded for as long as it is open. With a `cascade`, that is the root."""
     data = defaults.without_test(data)
     parts = [data.items, *(defaults.without_test(each).items for each in backgrounds)]
     labels = defaults.chosen_labels(data, recipe)
@@ -60,7 +66,12 @@ def open_setup(
     angles, landmarks = _details(boxes)
     frame = recipe.frame if too_small < 0.5 else None
     reading = Reading(
-        labels, landmarks, design.SMALLEST << octave + 1, frame, defaults.held_share(len(boxes))
+        labels,
+        landmarks,
+        design.SMALLEST << octave + 1,
+        frame,
+        defaults.held_share(len(boxes)),
+        recipe.grey or cascade is not None,
     )
     emphasis = item_weights(parts[0], recipe)
     records = len(boxes) + sum(map(len, parts))
@@ -82,19 +93,26 @@ def open_setup(
             else max(_usual_size(usual), recipe.frame, key=math.prod),
             float(np.mean([(photo.labels >= 0).sum() for photo in usual])),
         )
-        given = {"roll": 6, "stretch": 0.07, "lighting": 1} | given_keys(recipe.augmentation)
-        variety = Variety(given["roll"], given["stretch"], given["lighting"], mirror=False)
-        options = (recipe, task, limits, emphasis.tobytes())
-        skeleton = design.choose_skeleton(task, recipe, limits)
+        options = (recipe, task, limits, emphasis.tobytes(), cascade)
+        skeleton = (
+            design.choose_skeleton(task, recipe, limits)
+            if cascade is None
+            else design.hybrid_skeleton(cascade, task, recipe)
+        )
         check_frame(skeleton, recipe.frame)
-        need = memory.need_of([*photos.learned, *photos.held], skeleton, context.workers.count)
+        need = memory.need_of(
+            [*photos.learned, *photos.held],
+            skeleton,
+            recipe.networks.megapixels,
+            context.workers.count,
+        )
         yield Setup(
             photos,
             recipe,
             limits,
             task,
             skeleton,
-            variety,
+            merged(_AUGMENTATION, recipe.augmentation),
             _mirror(recipe.mirror, landmarks),
             emphasis,
             too_small,

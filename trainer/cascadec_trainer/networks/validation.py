@@ -1,17 +1,20 @@
 """Trying a model on held-out photos, to choose how much its root proposes, and its threshold."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from cascadec_core.model.parts import Hybrid
+from cascadec_core.networks.judging import Judged, WithLastNode, detections
 from cascadec_core.networks.layers import ONE
 from cascadec_core.networks.model import NetworkModel
 from cascadec_core.networks.pyramid import LUMAS, NO_COLOUR
-from cascadec_core.networks.reference import Frame, Judged, NetworkReference, detections
+from cascadec_core.networks.reference import Frame, NetworkReference
+from cascadec_core.reference.hybrid import HybridReference
 from cascadec_trainer.evaluation import Found, LabelledImage, evaluate, score
 from cascadec_trainer.networks import design
 from cascadec_trainer.networks.photos import Photo
@@ -27,7 +30,7 @@ from cascadec_trainer.training.calibration import (
 SCORE_FLOOR = 6  # is added to the sum of the networks' logits, so that a box's score is positive
 PROBABILITIES = (0.08, 0.1, 0.12, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.4)  # for the root, rising
 _USUAL = 0.15
-_NEGLIGIBLE, _SLIGHT = 0.001, 0.01  # losses of AP50
+_NEGLIGIBLE, _SLIGHT = 0.001, 0.03  # losses of AP50
 _MARGIN = 0.96  # of a budget, for the error of the estimate
 
 
@@ -38,7 +41,7 @@ class Tried(NamedTuple):
     def above(self, threshold: int) -> "Tried":
         """As if the root had had this higher threshold."""
         kept = self.judged.proposals["first_score"] >= threshold
-        return Tried(self.image, Judged._make(each[kept] for each in self.judged))
+        return Tried(self.image, self.judged.some(kept))
 
 
 def root_threshold(probability: float) -> int:
@@ -64,22 +67,29 @@ def validation_photos(setup: Setup) -> Sequence[Photo]:
 
 
 def judge_photos(
-    reference: NetworkReference, setup: Setup, photos: Sequence[Photo], grey: bool = False
+    model: WithLastNode, setup: Setup, photos: Sequence[Photo], grey: bool = False
 ) -> list[Tried]:
-    def judge(photo: Photo) -> Tried:
-        scene, size = photo.scene, (photo.scene.width, photo.scene.height)
+    reference = HybridReference(model) if isinstance(model, Hybrid) else NetworkReference(model)
+
+    def judged(photo: Photo, size: tuple[int, int]) -> Judged:
+        if isinstance(reference, HybridReference):
+            planes = reference.frame(setup.photos.grey(photo))
+            return reference.judge(planes, reference.proposals(planes))
         pictures = setup.photos.pictures(photo, reference.model.level_count(*size))
         for picture in pictures if grey else ():
             picture[..., LUMAS:] = NO_COLOUR
         frame = Frame(pictures, *size)
+        return reference.judge(frame, reference.proposals(frame)[0])
+
+    def judge(photo: Photo) -> Tried:
+        scene, size = photo.scene, (photo.scene.width, photo.scene.height)
         load = partial(setup.photos.rgb if setup.photos.colour else setup.photos.grey, photo)
-        image = ValidationImage(load, scene.boxes, scene, size)
-        return Tried(image, reference.judge(frame, reference.proposals(frame)[0]))
+        return Tried(ValidationImage(load, scene.boxes, scene, size), judged(photo, size))
 
     return setup.context.workers.map(judge, photos)
 
 
-def found_in(model: NetworkModel, tried: Sequence[Tried]) -> list[list[Found]]:
+def found_in(model: WithLastNode, tried: Sequence[Tried]) -> list[list[Found]]:
     """Labelled with their labels' indices, as the images' truth is."""
     return [
         [Found.of(each, str(each.label)) for each in detections(model, judged, *image.size)]
@@ -87,15 +97,20 @@ def found_in(model: NetworkModel, tried: Sequence[Tried]) -> list[list[Found]]:
     ]
 
 
-def average_precision(model: NetworkModel, tried: Sequence[Tried]) -> float:
-    images = [
-        LabelledImage("", each.image.truth, found)
-        for each, found in zip(tried, found_in(model, tried), strict=True)
-    ]
+def average_precision(model: WithLastNode, tried: Sequence[Tried]) -> float:
+    images = (each.image for each in tried)
+    return precision_of(model, zip(images, found_in(model, tried), strict=True))
+
+
+def precision_of(
+    model: WithLastNode, found: Iterable[tuple[ValidationImage, list[Found]]]
+) -> float:
+    """AP50."""
+    images = [LabelledImage("", image.truth, some) for image, some in found]
     return score(images, [str(label) for label in range(len(model.labels))], 0).ap50 or 0
 
 
-def validation_of(model: NetworkModel, tried: Sequence[Tried]) -> Validation:
+def validation_of(model: WithLastNode, tried: Sequence[Tried]) -> Validation:
     images, found = [each.image for each in tried], found_in(model, tried)
     curve = evaluate([image.truth for image in images], found)
     return Validation(images, found, curve, photo_count(images))

@@ -20,6 +20,22 @@ class Augmentation(Options, frozen=True):
             "cells have none, and 9 with fewer than 10 boxes",
         ),
     ] = 7.0
+    tilted: Annotated[
+        Share,
+        about(
+            "The share of copies that are turned by any angle up to `augmentation.most_tilt`, in "
+            "place of `augmentation.roll`.",
+            change="Raise it if the object is mostly upright, but must be found when it tilts.",
+        ),
+    ] = 0.0
+    most_tilt: Annotated[
+        float,
+        Meta(ge=0, le=180),
+        about(
+            "The degrees by which a tilted copy may be turned, either way.",
+            change="Set it a little past the tilt that must be found.",
+        ),
+    ] = 40.0
     stretch: Annotated[
         Share,
         about(
@@ -42,7 +58,7 @@ class Augmentation(Options, frozen=True):
         about(
             "The share of copies whose contrast is cut to between 20% and 60%.",
             change="Raise it for dim or hazy scenes.",
-            default="0.04, or 0.15 with fewer than 10 boxes",
+            default="0 for networks. For trees it is 0.04, or 0.15 with fewer than 10 boxes",
         ),
     ] = 0.15
     blurred: Annotated[
@@ -50,14 +66,24 @@ class Augmentation(Options, frozen=True):
         about(
             "The share of copies that are blurred, as if out of focus.",
             change="Raise it if the camera is less sharp than the photos.",
+            default="0 for networks, and 0.1 for trees",
         ),
     ] = 0.1
+    covered: Annotated[
+        Share,
+        about(
+            "The share of a network's copies in which a piece of another picture covers a part of "
+            "the object.",
+            change="Raise it if objects will be partly hidden more often than in the photos.",
+        ),
+    ] = 0.0
     cut: Annotated[
         Share,
         about(
-            "The share of copies that lie at an edge of the frame, as far out as `scan.overhang` "
-            "allows.",
+            "The share of copies that lie at an edge of the frame. For trees they lie as far out "
+            "as `scan.overhang` allows.",
             change="Raise it if objects at the frame's edge are missed.",
+            default="0 for networks, and 0.05 for trees",
         ),
     ] = 0.05
     close_ups: Annotated[

@@ -1,6 +1,6 @@
 """The table `networks`: how large the two networks are, and how long they learn."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -19,7 +19,7 @@ class Networks(Options, frozen=True):
             "found.",
             change="Raise it for a large or varied dataset. Lower it for a quick trial.",
         ),
-    ] = 20_000
+    ] = 30_000
     root_width: Annotated[
         Width | None,
         about(
@@ -42,3 +42,63 @@ class Networks(Options, frozen=True):
             values="a multiple of 4, from 4 to 64",
         ),
     ] = None
+    patch: Annotated[
+        Literal[16, 24, 32],
+        about(
+            "The samples on each side of the patch that the last node reads.",
+            change="Raise it for finer pose and landmarks. Lower it for speed and flash.",
+        ),
+    ] = 24
+    contrast_floor: Annotated[
+        Annotated[int, Meta(ge=0, le=255)] | None,
+        about(
+            "Unless it is 0, each patch is given the same mean and contrast. So many grey levels "
+            "are added to the contrast that is measured, so that noise in a flat patch stays low.",
+            change="Set it to 3 if the light will vary widely. Set it to 0 if brightness tells the "
+            "objects apart.",
+            default="3 for a hybrid, and 0 for networks",
+        ),
+    ] = None
+    batch: Annotated[
+        int,
+        Meta(ge=8, le=1024),
+        about(
+            "The examples in each of the last node's steps.",
+            change="Raise it along with `networks.steps` for tens of thousands of objects.",
+        ),
+    ] = 64
+    details: Annotated[
+        float,
+        Meta(ge=0, le=100),
+        about(
+            "How much the errors of pose and landmarks count, against those of scores and boxes.",
+            change="Raise it if they matter more to you than the last few objects.",
+        ),
+    ] = 1.0
+    hard_examples: Annotated[
+        bool,
+        about(
+            "Whether the last node learns most from the false proposals that it believes most, and "
+            "keeps those from round to round.",
+            change="Turn it on if you have thousands of backgrounds, and no object lacks a box.",
+        ),
+    ] = False
+    false_proposals: Annotated[
+        float,
+        Meta(ge=0, le=1000),
+        about(
+            "How many proposals a hybrid's trees may make in the average frame, beyond those that "
+            "the last node accepts. Each costs a pass of the last node.",
+            change="Raise it for recall, and lower it for speed. `instruction_budget` lowers it "
+            "for you.",
+        ),
+    ] = 8.0
+    megapixels: Annotated[
+        int,
+        Meta(ge=1, le=100_000),
+        about(
+            "How many millions of pixels of the photos are held in memory at a time, at 2 bytes "
+            "each. A round of learning sees only those.",
+            change="Raise it for a large dataset, as far as your memory allows.",
+        ),
+    ] = 80

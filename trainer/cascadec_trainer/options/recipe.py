@@ -63,13 +63,15 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
         ),
     ] = ()
     kind: Annotated[
-        Literal["networks", "trees"] | None,
+        Literal["networks", "trees", "hybrid"] | None,
         about(
             "The [kind of model](own-object.md#networks-or-trees). `networks` is a narrow network "
             "that proposes boxes, and a second that decides on each. `trees` is a cascade of "
-            "decision trees alone.",
+            "decision trees alone. `hybrid` is trees that propose boxes, and a network that "
+            "decides on each.",
             change="Choose `trees` for a rigid object of one shape on the smallest chips, and to "
-            "use the options that are only for trees.",
+            "use the options that are only for trees. Choose `hybrid` for such an object if you "
+            "have thousands of them, or need landmarks.",
             default="`networks`. It is `trees` if the data is crops, if it has fewer than 40 "
             "objects or 20 photos of them, or if an option that is only for trees is given",
         ),
@@ -112,7 +114,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
             change="Raise it for fewer false hits. Lower it for less flash and shorter training. "
             "It changes speed little, since few windows reach the late nodes.",
             default="300 for `boost`, or 400 from 5,000 boxes with `jet`. It is 20 for the other "
-            "learners",
+            "learners. A hybrid has a third as many",
         ),
     ] = None
     false_goal: Annotated[
@@ -320,7 +322,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
     networks: Annotated[
         Networks,
         about(
-            "How large the two networks are, and how long they learn.",
+            "How large the networks are, and how they learn.",
             change="Change these keys to trade accuracy against cost and the time of training.",
         ),
     ] = Networks()

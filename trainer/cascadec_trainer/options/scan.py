@@ -13,13 +13,24 @@ class Scan(Options, frozen=True):
         Meta(ge=12, le=48),
         about(
             "The size of the smallest window, in pixels of the octave that it reads. Every "
-            "object is seen at between this size and twice it. It cannot be above `min_size`.",
+            "object is seen at between this size and twice it. Without coarse sweeps it cannot "
+            "be above `min_size`.",
             change="Raise it if the object is told by fine detail. At half of `min_size` or "
             "less, the full-size image is never kept, which about halves the RAM.",
             default="chosen so that the scan starts at `min_size`. It is at least 19 for `jet` and "
             "24 for the other features, unless `min_size` is smaller",
         ),
     ] = 24 / 2 ** (1 / 3)
+    coarse_sweeps: Annotated[
+        int,
+        Meta(ge=0, le=8),
+        about(
+            "How many more window sizes the first octave has, below `scan.resolution`. They find "
+            "small objects in fewer pixels, so that the octave before it need not be scanned.",
+            change="Raise it until the smallest window is half of `min_size`, to save the RAM of "
+            "the full-size image and still see larger objects in detail.",
+        ),
+    ] = 0
     sweeps: Annotated[
         int,
         Meta(ge=1, le=8),
@@ -89,3 +100,7 @@ class Scan(Options, frozen=True):
             "`augmentation.roll` to match.",
         ),
     ] = (0,)
+
+    @property
+    def least_window(self) -> float:
+        return self.resolution / 2 ** (self.coarse_sweeps / self.sweeps)

@@ -1,6 +1,6 @@
 """Measuring pose against labelled angles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,26 +90,31 @@ def score_detections(
     model: AnyModel, truth: Sequence[Sequence[Box]], detections: Sequence[Sequence[Detection]]
 ) -> PoseErrors:
     """For detections already made, one entry an image. They are matched as `evaluate` does."""
+    pairs = [pair for pair in paired(model, truth, detections) if pair[0].yaw is not None]
+    estimates = [(d.yaw, d.pitch, d.roll) if d else (np.nan,) * 3 for _, d in pairs]
+    truths = box_angles(box for box, _ in pairs)
+    return PoseErrors(truths, _degrees(model, np.array(estimates).reshape(-1, 3)))
+
+
+def paired(
+    model: AnyModel, truth: Sequence[Sequence[Box]], detections: Sequence[Sequence[Detection]]
+) -> Iterator[tuple[Box, Detection | None]]:
+    """Each object, and the detection that found it."""
     several = len(model.labels) > 1
     found = [
         [Found.of(d, model.labels[d.label] if several else "") for d in some] for some in detections
     ]
-    boxes, estimates = [], []
     for outcome in evaluate(truth, found).outcomes:
         box = truth[outcome.image][outcome.index]
-        if box.yaw is not None:
-            tied = [d for d in detections[outcome.image] if d.score == outcome.score]
-            boxes.append(box)
-            estimates.append(_nearest(box, tied) if tied else (np.nan,) * 3)
-    return PoseErrors(box_angles(boxes), _degrees(model, np.array(estimates).reshape(-1, 3)))
+        tied = [d for d in detections[outcome.image] if d.score == outcome.score]
+        yield box, _nearest(box, tied) if tied else None
 
 
-def _nearest(box: Box, detections: list[Detection]) -> tuple[float, ...]:
+def _nearest(box: Box, detections: list[Detection]) -> Detection:
     squares = as_squares(
         np.array([(box.x, box.y, box.w, box.h), *(d.rectangle for d in detections)])
     )
-    best = detections[int(overlap(squares[:1], squares[1:]).argmax())]
-    return best.yaw, best.pitch, best.roll
+    return detections[int(overlap(squares[:1], squares[1:]).argmax())]
 
 
 def _degrees(model: AnyModel, hundredths: NDArray[np.number]) -> Angles:

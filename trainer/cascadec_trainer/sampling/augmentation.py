@@ -9,6 +9,15 @@ from cascadec_trainer.sampling.warping import REFLECT, REPEAT, SHOW_THROUGH, WAR
 Floats = NDArray[np.float64]
 
 
+def random_turns(rng: np.random.Generator, count: int, augmentation: Augmentation) -> Floats:
+    """In degrees."""
+    turns = rng.normal(0, augmentation.roll, count)
+    if augmentation.tilted:
+        tilts = rng.uniform(-augmentation.most_tilt, augmentation.most_tilt, count)
+        return np.where(rng.random(count) < augmentation.tilted, tilts, turns)
+    return turns
+
+
 def lit_warps(rng: np.random.Generator, count: int, augmentation: Augmentation) -> NDArray[np.void]:
     """Warps with random lighting, and as yet no place."""
     warps = np.zeros(count, WARP)

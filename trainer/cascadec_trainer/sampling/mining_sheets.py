@@ -12,6 +12,7 @@ from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.sampling.augmentation import (
     lit_warps,
     object_warps,
+    random_turns,
     rotations,
 )
 from cascadec_trainer.sampling.corpus import Corpus, Scene
@@ -169,7 +170,7 @@ def close_ups(
     count = len(chosen)
     sides = side * rng.uniform(0.85, 1.15, count)
     centres = tile / 2 + rng.uniform(-0.08, 0.08, (count, 2)) * tile
-    poses = np.column_stack([centres, sides, rng.normal(0, augmentation.roll, count)])
+    poses = np.column_stack([centres, sides, random_turns(rng, count, augmentation)])
     flips = mirror & (rng.random(count) < 0.5)
     warps = object_warps(rng, chosen, augmentation, (tile[0], tile[1]), columns, poses, flips)
     pictures = tuple(pool.corpus.store[index] for index in chosen["picture"])

@@ -15,7 +15,7 @@ from cascadec_core.reference.scan import start_windows, survivors
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States, centres_of
 from cascadec_trainer.options.augmentation import Augmentation
-from cascadec_trainer.sampling.augmentation import object_warps
+from cascadec_trainer.sampling.augmentation import object_warps, random_turns
 from cascadec_trainer.sampling.mining_sheets import ScenePool, packed_scenes
 from cascadec_trainer.sampling.samples import Samples, read_samples
 from cascadec_trainer.sampling.warping import Sheet, paint
@@ -63,7 +63,7 @@ def lay_out(
     anchor = np.array(tile) // 2 + rng.integers(2, size=(count, 2)) * step[:, None] % 2
     centre = anchor + rng.uniform(-0.5, 0.5, (count, 2)) * jitter * step[:, None]
     side = _sides(model)[size] * 2 ** (rng.uniform(-0.5, 0.5, count) * gap * jitter)
-    turn = rng.normal(0, augmentation.roll, count)
+    turn = random_turns(rng, count, augmentation)
     flips = (sources & 1).astype(np.bool_)
     poses = np.column_stack([centre + 0.5, side, turn])
     warps = object_warps(rng, objects, augmentation, tile, COLUMNS, poses, flips)

@@ -101,8 +101,9 @@ def box_statistics(data: Dataset, recipe: Recipe) -> BoxStatistics:
 
 
 def recipe_resolution(recipe: Recipe) -> float:
-    """The recipe's own `scan.resolution`, or 0 if it is left to the data."""
-    return given_keys(recipe.scan).get("resolution", 0)
+    """The least window of the recipe's own `scan.resolution`, or 0 if it is left to the data."""
+    given = "resolution" in given_keys(recipe.scan)
+    return merged(Scan(), recipe.scan).least_window if given else 0
 
 
 def sizes_in_frame(
@@ -220,8 +221,9 @@ def choose_capacity(recipe: Recipe, count: int, pixels: int) -> Capacity:
     Few objects get shallow trees, which cannot learn them by heart.
     """
     soft = recipe.learner == "boost"
+    proposing = recipe.kind == "hybrid"
     many = count >= 5000 and recipe.features == "jet"  # the others' samples are far larger
-    nodes = recipe.nodes or ((400 if many else 300) if soft else 20)
+    nodes = recipe.nodes or ((400 if many else 300) if soft else 20) // (3 if proposing else 1)
     deepest = 6 if many else 5 if count >= 1500 else 4
     return Capacity(
         nodes=nodes,

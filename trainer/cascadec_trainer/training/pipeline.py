@@ -61,3 +61,9 @@ def finish(setup: Setup, trained: Trained) -> Model:
     result = result_note(model.threshold, trained.validation, Counts.of(corpus), setup.recipe.frame)
     notes = (*opening_notes(setup), *model.notes, result)
     return replace(model, notes=notes, learned_from=corpus.learned_from)
+
+
+def as_proposer(setup: Setup, trained: Trained) -> Model:
+    """`finish` for a hybrid's trees, whose own result says nothing of the hybrid's."""
+    model = finish(setup, trained)
+    return replace(model, notes=model.notes[:-1])

@@ -2,6 +2,7 @@
 
 import math
 from itertools import groupby
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -10,6 +11,8 @@ from cascadec_core.model.parts import Model
 from cascadec_core.model.window import SUBUNITS, UNIT_SIZE, Sweep, Window
 from cascadec_trainer.features.family import Family
 from cascadec_trainer.options.scan import Scan
+
+M = TypeVar("M", bound=Model)
 
 WINDOW_SIDE = 24  # units in the side of the square with the box's area, as in both papers
 
@@ -21,12 +24,13 @@ def box_subunits(aspect: float) -> tuple[int, int]:
 
 def first_octave(scan: Scan, least: float) -> int:
     """The lowest octave that is scanned for objects of `least` pixels and up."""
-    return max(0, math.floor(math.log2(1.02 * least / scan.resolution)))
+    return max(0, math.floor(math.log2(1.02 * least / scan.least_window)))
 
 
 def make_skeleton(scan: Scan, family: Family, aspect: float, least: float, most: float) -> Model:
     """A model with no chains yet, whose sweeps find objects from `least` to `most` pixels."""
-    sides = [scan.resolution * 2 ** (rung / scan.rungs) for rung in range(scan.rungs + 1)]
+    rungs = range(-scan.coarse_sweeps * scan.rungs // scan.sweeps, scan.rungs + 1)
+    sides = [scan.resolution * 2 ** (rung / scan.rungs) for rung in rungs]
     # On an integral image, boxes have exact areas when a unit is whole 16ths of a pixel.
     grain = 4 if any(plane.kind == "sums" for plane in family.pyramid.planes) else 1
     sizes = [grain * round(side * UNIT_SIZE / WINDOW_SIDE / grain) for side in sides]
@@ -42,10 +46,11 @@ def make_skeleton(scan: Scan, family: Family, aspect: float, least: float, most:
     first = first_octave(scan, least)
     narrow = min(aspect, 1 / aspect) ** 0.25  # a thin object is easier to step over
     shares, sweeps = (scan.step, *scan.upper_steps), []
-    for band in range(scan.sweeps):
+    for band in range(scan.coarse_sweeps + scan.sweeps):
         rung = (2 * band + 1) * scan.rungs // (2 * scan.sweeps)
         octaves = [k for k in range(MAX_OCTAVES) if least / reach <= sides[rung] * 2**k]
         octaves = [k for k in octaves if sides[rung] * 2**k <= most * reach * 1.04]
+        octaves = [k for k in octaves if band >= scan.coarse_sweeps or k == first]
         steps = {}
         for octave in octaves:
             share = shares[min(max(octave - first, 0), len(shares) - 1)]
@@ -57,7 +62,7 @@ def make_skeleton(scan: Scan, family: Family, aspect: float, least: float, most:
     return Model(family.pyramid, window, tuple(sweeps))
 
 
-def raised(model: Model, octaves: int) -> Model:
+def raised(model: M, octaves: int) -> M:
     """The model for frames that are larger by `octaves`."""
     top = MAX_OCTAVES - 1
     sweeps = [

@@ -40,7 +40,7 @@ def split_views(
         objects = np.flatnonzero(corpus.objects["label"] == label)
         sources = np.concatenate([2 * objects, 2 * objects + 1]) if mirror else 2 * objects
         yaw = corpus.objects["yaw"][sources >> 1] * np.where(sources & 1, -1, 1)
-        weights = _balancing(yaw, recipe.balance) * emphasis[corpus.objects["item"][sources >> 1]]
+        weights = yaw_weights(yaw, recipe.balance) * emphasis[corpus.objects["item"][sources >> 1]]
         twins = list(range(count))
         if count == 1:
             parts, names = np.zeros(len(sources), np.int64), ["any"]
@@ -75,7 +75,7 @@ def item_weights(items: Sequence[Item], recipe: Recipe) -> NDArray[np.float64]:
     )
 
 
-def _balancing(yaw: NDArray[np.float64], balance: float) -> NDArray[np.float64]:
+def yaw_weights(yaw: NDArray[np.float64], balance: float) -> NDArray[np.float64]:
     """Weights with a mean of 1, so that labels keep their shares."""
     bands = (np.minimum(np.abs(np.nan_to_num(yaw)), 89) // _BAND).astype(np.int64)
     weights = np.bincount(bands)[bands] ** -float(balance)

@@ -46,6 +46,10 @@ CC_INLINE void cc_copy_details(const cc_scan *scan, cc_box *box, const cc_hit *l
 {
     box->label = leader->label;
     box->leaf = box->view = box->yaw = box->pitch = box->roll = 0;
+#if CC_HYBRID
+    box->leaf = leader->leaf;
+    box->view = cc_branches[leader->leaf].view;
+#endif
 #if CC_ANGLES
     box->yaw = leader->angles[0];
     box->pitch = leader->angles[1];
@@ -61,11 +65,8 @@ CC_INLINE void cc_copy_details(const cc_scan *scan, cc_box *box, const cc_hit *l
 }
 
 /* Writes the boxes, the best first, and returns their number. */
-CC_HELPER int32_t cc_collect_boxes(cc_scan *scan, cc_box *boxes, int32_t capacity)
+CC_HELPER int32_t cc_suppress(cc_scan *scan, cc_box *boxes, int32_t capacity)
 {
-    for (int32_t i = 0; i < scan->hit_count; i++) {
-        cc_trace_hit(&scan->hits[i]);
-    }
     for (int32_t count = 0;;) {
         const cc_hit *const leader = cc_best_hit(scan);
         if (leader == NULL || cc_score(leader) < scan->threshold) {

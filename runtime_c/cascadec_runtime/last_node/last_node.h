@@ -1,0 +1,8 @@
+#include "extents.h"
+#include "words.h"
+#include "products.h"
+#include "layers.h"
+#include "sampling.h"
+#include "judging.h"
+#include "room.h"
+#include "suppression.h"
