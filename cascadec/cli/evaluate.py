@@ -73,7 +73,7 @@ def _lines(result: Evaluation) -> Iterator[str]:
     if result.landmarks:
         yield ""
         points = [(name, e.count, f"{e.distance:.1%}") for name, e in result.landmarks.items()]
-        table = columns([("landmark", "objects", "mean distance, of the size"), *points], left=1)
-        yield from (line.replace("\n", "?") for line in table)
+        lines = columns([("landmark", "objects", "mean distance, of the size"), *points], left=1)
+        yield from (line.replace("\n", "?") for line in lines)
     if result.diagnosis:
         yield from ("", *diagnosis_lines(result.ap50, result.diagnosis))

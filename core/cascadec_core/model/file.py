@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -20,7 +21,9 @@ MAX_BYTES = 16 << 20
 _KINDS: dict[type[AnyModel], bytes] = {Model: b"", NetworkModel: b" networks", Hybrid: b" hybrid"}
 FIRST_LINE = re.compile(MAGIC + rb"\d+(%b)\n" % b"|".join(_KINDS.values()))  # of any version
 # Version 1 has only trees, and lacks only `learned_from`.
-_HEADERS = {MAGIC + b"1": Model} | {MAGIC + b"%d" % VERSION + _KINDS[k]: k for k in _KINDS}
+_HEADERS: dict[bytes, Any] = {MAGIC + b"1": Model} | {
+    MAGIC + b"%d" % VERSION + _KINDS[k]: k for k in _KINDS
+}
 
 
 def to_bytes(model: AnyModel) -> bytes:

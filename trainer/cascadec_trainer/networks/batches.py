@@ -74,6 +74,9 @@ class Mined(NamedTuple):
     attitudes: Floats  # in which each was seen; NaN if any will do
     shares: Floats
 
+    def some(self, which: slice | Indices) -> "Mined":
+        return Mined._make(each[which] for each in self)
+
 
 class _Warp(NamedTuple):
     """From an example's axes to its photo's: scaled, then turned."""

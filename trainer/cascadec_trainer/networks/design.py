@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import asdict, astuple, replace
+from msgspec.structs import asdict, replace
 from numpy.typing import ArrayLike
 
 from cascadec_core.errors import CascadecError
@@ -187,7 +187,7 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
         overlap=77,
     )
     node = LastNode(
-        *astuple(_patch_network(task, recipe, node_width, contrast_floor=0)),
+        **asdict(_patch_network(task, recipe, node_width, contrast_floor=0)),
         first_octave=min(task.first_octave, max(1, task.first_octave - 1)),
         kept_rows=root.blocks_needed(1) - root.cell // 2 + _ROWS_ABOVE,
         passes=2,

@@ -73,12 +73,14 @@ def hardest(
     mined, network = _joined(parts), Network(model.last_node.layers, padded=False)
 
     def judge(seed: int, start: int) -> tuple[Floats, Floats, Floats]:
-        some = (each[start : start + _TRIALS] for each in mined[:3])
-        examples = node_examples(np.random.default_rng([seed, start]), lot, *some, model)  # type: ignore[arg-type]
+        some = mined.some(slice(start, start + _TRIALS))
+        own = np.random.default_rng([seed, start])
+        examples = node_examples(own, lot, some.photos, some.extents, some.attitudes, model)
         scores = network.activations(examples.inputs)[-1][:, 0, 0, BOX_OUTPUTS:]
         return scores[:, : len(model.labels)].max(axis=1) / ONE, examples.overlaps, examples.weights
 
-    said = workers.map(partial(judge, rng.integers(1 << 32)), range(0, len(mined.photos), _TRIALS))
+    starts = range(0, len(mined.photos), _TRIALS)
+    said = workers.map(partial(judge, int(rng.integers(1 << 32))), starts)
     logits, overlaps, weights = (np.concatenate(each) for each in zip(*said, strict=True))
     beliefs, true = 1 / (1 + np.exp(SCORE_FLOOR - logits)), overlaps > 0.3
     false = (_EASY_SHARE + np.minimum(beliefs, 0.5) ** 0.75) * weights * ~true
@@ -87,7 +89,7 @@ def hardest(
     )
     kept = np.argsort(-false, kind="stable")[: min(_MOST_KEPT, np.count_nonzero(false))]
     shares = (shares + 1e-12) / (shares + 1e-12).sum()
-    return mined._replace(shares=shares), Mined._make(each[kept] for each in mined)
+    return mined._replace(shares=shares), mined.some(kept)
 
 
 def _joined(parts: Sequence[Mined]) -> Mined:
