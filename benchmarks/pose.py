@@ -18,7 +18,7 @@ from PIL import Image
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import load_model
 from cascadec_core.model.parts import Model
-from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.choosing import reference_for
 from cascadec_trainer.datasets import Dataset, Item, read_dataset
 from cascadec_trainer.options.pose import ArrayOptions, PoseRecipe
 from cascadec_trainer.parallel.workers import Workers, start_workers
@@ -128,7 +128,7 @@ def lab(
 
 
 def in_own_boxes(model: Model, items: Sequence[Item], workers: Workers) -> PoseErrors:
-    reference = Reference(model)
+    reference = reference_for(model)
     detections = workers.map(lambda item: reference.detect(item.load()), items)
     return score_detections(model, [item.boxes for item in items], detections)
 

@@ -1,4 +1,4 @@
-"""The time and peak memory of `cascadec train`, on the stock training set several times over."""
+"""The time and peak memory of `cascadec train`, of trees on a set of faces several times over."""
 
 import argparse
 import resource
@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-RECIPE = Path(__file__).parents[1] / "examples" / "faces" / "face.toml"
+RECIPE = Path(__file__).with_name("cascade.toml")
 
 
 def write_copies(data: Path, folder: Path, copies: int) -> list[str | Path]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from cascadec.detection.detector import Angles as Angles
     from cascadec.detection.detector import Detector as Detector
     from cascadec.detection.detector import load as load
+    from cascadec.detection.tracker import Tracker as Tracker
     from cascadec_core.errors import CascadecError as CascadecError
     from cascadec_core.errors import CascadecWarning as CascadecWarning
     from cascadec_core.reference.boxes import Box as Box
@@ -34,6 +35,7 @@ _HOMES = {
     "cascadec.api.inspect": ("inspect",),
     "cascadec.api.train": ("train", "train_pose"),
     "cascadec.detection.detector": ("Angles", "Detector", "load"),
+    "cascadec.detection.tracker": ("Tracker",),
     "cascadec_core.reference.boxes": ("Box",),
     "cascadec_core.errors": ("CascadecError", "CascadecWarning"),
 }

@@ -33,7 +33,7 @@ FALSE_POSITIVES = 65  # on MIT+CMU, where the thesis has 62 to 82
 class Bench:
     data: Path
     docs: Path
-    model: Path  # an upright detector of faces
+    model: Path | None  # an upright detector of faces
     workers: int | None
     scenes: int  # background images to train on
     _decoded: dict[Path, Grey] = field(default_factory=dict)

@@ -23,14 +23,20 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--model",
     type=click.Path(path_type=Path),
-    default=ROOT / "cascadec/stock/face.cascadec",
-    help="The upright model for `roll`; by default the stock `face`.",
+    help="For `roll`: an upright model of trees, as benchmarks/cascade.toml gives.",
 )
 @click.option("--workers", type=click.IntRange(1), help="Threads; by default one a core.")
 @click.option("--scenes", type=click.IntRange(8), default=600, help="Background images to use.")
 def main(
-    names: tuple[str, ...], data: Path, docs: Path, model: Path, workers: int | None, scenes: int
+    names: tuple[str, ...],
+    data: Path,
+    docs: Path,
+    model: Path | None,
+    workers: int | None,
+    scenes: int,
 ) -> None:
+    if model is None and "roll" in (names or EXPERIMENTS):
+        raise click.UsageError("the experiment `roll` needs --model")
     bench = Bench(data, docs, model, workers, scenes)
     for name in names or EXPERIMENTS:
         watch = Stopwatch()

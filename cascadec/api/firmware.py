@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,17 +13,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cascadec.detection.detector import ModelLike, opened
-from cascadec.detection.inputs import Picture, make_search
+from cascadec.detection.inputs import Picture, checked_budget, make_search
 from cascadec.outputs.checks import check_folder, optional_path
 from cascadec.text.quantities import Amount, Pair, byte_count, pair
+from cascadec.video.clips import clips_of
 from cascadec_codegen import exporting
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
 from cascadec_core.image_files import find_images
 from cascadec_core.images import as_pixels
+from cascadec_core.model.file import AnyModel
 from cascadec_core.model.reach import check_frame, check_sizes
 
 if TYPE_CHECKING:
     from cascadec_codegen.verification.benchmarking import Bench
+    from cascadec_codegen.verification.probe import Job
     from cascadec_codegen.verification.verifying import Verified
 
 Pictures = Picture | Iterable[Picture]
@@ -65,15 +70,23 @@ def verify(
     target: str = "host",
     folder: str | Path | None = None,
     prefix: str | None = None,
+    track: bool = False,
+    budget: int | None = None,
 ) -> Verified:
     """Raises CascadecError unless the C equals the reference, here and on generated hard images.
 
-    `folder` is an export to check in place of a fresh one.
+    `folder` is an export to check in place of a fresh one. With `track`, the trackers are compared.
     """
-    parsed, found = opened(model).model, sources(images)
+    parsed = opened(model).model
+    found = _frames(parsed, images, track, budget)
     from cascadec_codegen.verification import verifying
 
-    return verifying.verify(parsed, found, target, folder=optional_path(folder), prefix=prefix)
+    if track:
+        return verifying.verify_tracking(
+            parsed, found, target, folder=optional_path(folder), prefix=prefix
+        )
+    jobs = (verifying.thorough(parsed, job) for job in found)
+    return verifying.verify(parsed, jobs, target, folder=optional_path(folder), prefix=prefix)
 
 
 def bench(
@@ -85,15 +98,32 @@ def bench(
     region: Sequence[int] | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    track: bool = False,
+    budget: int | None = None,
     profile: bool = False,
 ) -> Bench:
     """The mean and worst cost of a frame, and flash and RAM. Each image is one frame, as it is."""
     search = make_search(threshold, region, min_size, max_size)
-    parsed, found = opened(model).model, sources(images)
+    parsed = opened(model).model
+    found = _frames(parsed, images, track, budget)
     check_sizes(parsed, search.min_size, search.max_size)
     from cascadec_codegen.verification import benchmarking
 
     return benchmarking.bench(parsed, found, target, search, profile)
+
+
+def _frames(model: AnyModel, images: Pictures, track: bool, budget: int | None) -> Iterator[Job]:
+    """They are read one at a time. Arrays come last, and are one clip."""
+    from cascadec_codegen.verification.probe import as_clip, load
+
+    percent, found = checked_budget(budget, track), sources(images)
+    clips = clips_of([each for each in found if isinstance(each, Path)], track)
+    named = [((frame.name, frame.load()) for frame in clip.frames()) for clip in clips]
+    named.append((f"image {i}", each) for i, each in enumerate(found) if not isinstance(each, Path))
+    jobs = (
+        (replace(load(0, each, model.colour), name=name) for name, each in some) for some in named
+    )
+    return chain.from_iterable(as_clip(each, percent) if track else each for each in jobs)
 
 
 def sources(images: Pictures) -> list[Path | NDArray[np.uint8]]:

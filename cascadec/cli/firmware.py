@@ -60,9 +60,18 @@ def export(**options: Any) -> None:
 @shared.target()
 @click.option("--folder", metavar="DIR", help="Check this export, and not a fresh one.")
 @click.option("--prefix", help="Which export, if the folder holds several.")
+@shared.tracking
 def verify(**options: Any) -> None:
     """Check the compiled C against the Python reference, bit for bit."""
-    shared.say(verdict(cascadec.verify(**options)))
+    result = cascadec.verify(**options)
+    shared.say(_verdict_on_tracking(result) if options["track"] else verdict(result))
+
+
+def _verdict_on_tracking(result: Verified) -> str:
+    return (
+        f"On {result.target}, the C's tracker equals the reference's: "
+        f"{counted(result.images, 'frame')}, {counted(result.boxes, 'box', 'boxes')}, 0 differences"
+    )
 
 
 def verdict(result: Verified) -> str:
@@ -80,6 +89,7 @@ def verdict(result: Verified) -> str:
 @shared.target()
 @shared.search
 @shared.region
+@shared.tracking
 @click.option("--profile", is_flag=True, help="Also count instructions by function.")
 @shared.as_json
 def bench(as_json: bool, region: tuple[int, ...], **options: Any) -> None:

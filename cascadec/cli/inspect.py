@@ -21,7 +21,7 @@ _MOST_LINES = 20  # of labels, of landmarks, and of problems
 
 @click.command()
 @click.argument("subject", metavar="DATA_OR_MODEL")
-@shared.images(required=False)
+@shared.images(required=False, name="IMAGE_OR_FOLDER")
 @click.option("--draw", metavar="FILE.png", help="A contact sheet, or the tree and its features.")
 @shared.force
 @shared.as_json

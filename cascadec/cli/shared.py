@@ -60,8 +60,8 @@ def target(default: str | None = "host") -> Decorator:
     )
 
 
-def images(required: bool) -> Decorator:
-    metavar = "IMAGE_OR_FOLDER..." if required else "[IMAGE_OR_FOLDER]..."
+def images(required: bool, name: str = "VIDEO_OR_IMAGES") -> Decorator:
+    metavar = f"{name}..." if required else f"[{name}]..."
     return click.argument("images", nargs=-1, required=required, metavar=metavar)
 
 
@@ -77,5 +77,11 @@ search = together(
     click.option("--threshold", type=float, metavar="SCORE", help="In place of the model's own."),
     click.option("--min-size", type=int, metavar="PX", help="Of a box's longer side."),
     click.option("--max-size", type=int, metavar="PX", help="Of a box's longer side."),
+)
+tracking = together(
+    click.option("--track", is_flag=True, help="Follow objects from frame to frame."),
+    click.option(
+        "--budget", type=int, metavar="PERCENT", help="Of a full search, for each tracked frame."
+    ),
 )
 region = numbers("--region", "region", int, "X,Y,W,H", "Search only this part of each image.")

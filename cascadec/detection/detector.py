@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from cascadec.detection.inputs import Picture, check_region, make_search, pixels_of, whole_boxes
 from cascadec.outputs.checks import Output, check_outputs
 from cascadec.stock.lookup import find_model
-from cascadec_codegen.engine import Engine
+from cascadec_codegen.engine import Engine, EngineTracker
 from cascadec_codegen.engine.requests import with_packed_rows
 from cascadec_codegen.targets import find_target, is_available
 from cascadec_core.errors import CascadecError, CascadecWarning
 from cascadec_core.files import write_atomically
+from cascadec_core.limits import MAX_TRACKS
 from cascadec_core.model.file import AnyModel, from_bytes, read_bytes, to_bytes
 from cascadec_core.model.parts import AXES
 from cascadec_core.model.reach import check_sizes
@@ -28,6 +29,8 @@ from cascadec_core.reference.search import Search, SearchResult
 
 if TYPE_CHECKING:
     from cascadec_core.reference.choosing import AnyReference
+
+Find = Callable[[NDArray[np.uint8], Search, Format], SearchResult]
 
 
 class Angles(NamedTuple):
@@ -124,15 +127,26 @@ class Detector:
         self, image: Picture, search: Search, format: str | None = None, engine: str | None = None
     ) -> SearchResult:
         """`detect` in the integers of the C, and with a flag in place of the warning."""
+        find = self._c.find if self._is_c(engine) else self._seeing(self._reference.find)
+        return self.scan_with(find, image, search, format)
+
+    def tracking(self, budget: int) -> Find:
+        """A new tracker in this detector's engine, for `scan_with`."""
+        if self.engine == "c":
+            return EngineTracker(self._c, budget).track
+        from cascadec_core.tracking.tracker import ReferenceTracker
+
+        return self._seeing(ReferenceTracker(self._reference, budget).track)
+
+    def scan_with(
+        self, find: Find, image: Picture, search: Search, format: str | None
+    ) -> SearchResult:
         pixels, kind = pixels_of(image, format, self.colour)
         if search.region is not None:
             check_region(search.region, pixels.shape)
         if search.min_size or search.max_size:
             check_sizes(self.model, search.min_size, search.max_size)
-        if self._is_c(engine):
-            found = self._c.find(pixels, search, kind)
-        else:
-            found = self._reference.find(self._as_seen(pixels, kind), search)
+        found = find(pixels, search, kind)
         # Asked last, since it makes the C engine read a model that it has no other need of.
         if not found.detections and self.angles and not self.model.finds_objects:
             raise CascadecError(f"{self.name} only estimates pose; attach it to a detector first")
@@ -159,6 +173,9 @@ class Detector:
     def save(self, path: str | Path, *, force: bool = False) -> None:
         check_outputs([Output(Path(path), "model")], force=force)
         write_atomically(Path(path), to_bytes(self.model))
+
+    def _seeing(self, find: Callable[[NDArray[np.uint8], Search], SearchResult]) -> Find:
+        return lambda pixels, search, format: find(self._as_seen(pixels, format), search)
 
     def _as_seen(self, pixels: NDArray[np.uint8], format: Format) -> NDArray[np.uint8]:
         return as_seen(with_packed_rows(pixels, format), format, self.model.colour)
@@ -204,11 +221,16 @@ def file_of(model: ModelLike | None) -> Path | None:
     return None if model is None or isinstance(model, Detector) else find_model(model)
 
 
-def warn_of_crowds(images: Sequence[object]) -> None:
+def warn_of_crowds(images: Sequence[object], tracked: bool = False) -> None:
     """Once, however many there are."""
     if not images:
         return
-    message = f"{images[0]} is too crowded to keep all its objects apart, so some may be missing"
+    aim = (
+        f"for a tracker, which follows {MAX_TRACKS} objects"
+        if tracked
+        else "to keep all its objects apart"
+    )
+    message = f"{images[0]} is too crowded {aim}, so some may be missing"
     if others := len(images) - 1:
         message += f"; so {'is 1 more image' if others == 1 else f'are {others:,} more images'}"
     warnings.warn(message, CascadecWarning, stacklevel=3)

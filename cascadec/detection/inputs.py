@@ -67,6 +67,15 @@ def make_search(
     return Search(threshold, region, least, most)
 
 
+def checked_budget(budget: int | None, tracked: bool = True) -> int:
+    """A tracker's, as the C takes it."""
+    if budget is not None and not tracked:
+        raise CascadecError("a budget is for tracking; add --track")
+    if budget is not None and budget not in range(1, 101):
+        raise CascadecError(f"a budget is a whole percent of a full search, 1 to 100, not {budget}")
+    return int(budget or 0)
+
+
 def check_region(region: tuple[int, int, int, int], shape: tuple[int, ...]) -> None:
     x, y, width, height = region
     if not (0 <= x < x + width <= shape[1] and 0 <= y < y + height <= shape[0]):

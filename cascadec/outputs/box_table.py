@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cascadec_core.reference.boxes import FIELDS, Box, Vocabulary
@@ -12,16 +12,20 @@ from cascadec_core.reference.boxes import FIELDS, Box, Vocabulary
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a cell that starts so
 _LINE_END = "\r\n"  # only this one makes the writer quote both of its characters
 _WHOLE = [f.public for f in FIELDS.values() if f.public and f.unit in ("pixels", "number")]
+_NAMES = [f.public for f in FIELDS.values() if f.public]
 _HEADER = re.compile(
-    "image"
-    + "".join(f"(,{name}){'' if name in _WHOLE else '?'}" for name in Box._fields[:-1])
+    "image(,frame)?(,id)?"
+    + "".join(f"(,{name}){'' if name in _WHOLE else '?'}" for name in _NAMES)
     + '(,.+_y"?)?'  # landmarks
     + _LINE_END
 )
 
 
-def box_table(vocabulary: Vocabulary, found: Mapping[Path, list[Box]]) -> bytes:
-    columns, text = vocabulary.columns(), io.StringIO()
+def box_table(
+    vocabulary: Vocabulary, found: Mapping[Path, list[Box]], first: Sequence[str] = ()
+) -> bytes:
+    """`first` are the columns that come before the model's own: `frame` and `id`."""
+    columns, text = [*first, *vocabulary.columns()], io.StringIO()
     writer = csv.writer(text, lineterminator=_LINE_END)
     points = [_inert(f"{name}_{axis}", "'") for name in vocabulary.landmarks for axis in "xy"]
     writer.writerow(["image", *columns, *points])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from cascadec_core.images import read_rgb
@@ -20,8 +21,12 @@ _CAPTION = 40  # characters of a label
 
 
 def draw_boxes(photo: Path, boxes: Sequence[Box], labels: Sequence[str], output: Path) -> None:
+    write_png(drawn(read_rgb(photo), boxes, labels), output, "drawing")
+
+
+def drawn(pixels: NDArray[np.uint8], boxes: Sequence[Box], labels: Sequence[str]) -> Image.Image:
     """`labels` are all of the model's, so that each has the same colour in every photo."""
-    image = Image.fromarray(read_rgb(photo))
+    image = Image.fromarray(pixels).convert("RGB")
     pen, stroke = ImageDraw.Draw(image), max(2, round(max(image.size) / 400))
     font = ImageFont.load_default(6 * stroke)
     for box in reversed(boxes):  # the best ends on top
@@ -32,12 +37,13 @@ def draw_boxes(photo: Path, boxes: Sequence[Box], labels: Sequence[str], output:
             _draw_axes(pen, box, stroke)
         for _, x, y in box.landmarks:
             pen.circle((x, y), stroke, colour, "black")
-        caption = f"{' '.join(box.label[:_CAPTION].split())} {box.score}"
+        caption = f"{' '.join(box.label[:_CAPTION].split())} "
+        caption += str(box.score) if box.id is None else f"#{box.id}"
         width, height = pen.textlength(caption, font) + 2 * stroke, 7 * stroke
         left, top = max(0, min(box.x, image.width - width)), max(0, box.y - height)
         pen.rectangle((left, top, left + width, top + height), colour)
         pen.text((left + stroke, top), caption, "black", font)
-    write_png(image, output, "drawing")
+    return image
 
 
 def _draw_axes(pen: ImageDraw.ImageDraw, box: Box, stroke: int) -> None:

@@ -3,13 +3,13 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.limits import MAX_PIXELS, MAX_SIDE, RAW_SUFFIXES
@@ -19,6 +19,8 @@ Grey = NDArray[np.uint8]
 _LIMITS = f"the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS // 10**6} million in all"
 _CONVERT = "convert it to JPEG or PNG"
 _DEPTHS = (8, 10, 12, 14, 16)  # bits that sensors give, and that are saved in 16
+_ANIMATED_SUFFIXES = {".apng", ".avif", ".gif", ".png", ".webp"}
+_USUAL_DURATION = 100  # milliseconds, of a frame that states none
 _BAND = 256  # rows converted at a time, which keeps the 16-bit temporaries small
 
 # Pillow warns of sizes that are within our limits, and of damaged metadata. Images are read on
@@ -64,6 +66,24 @@ def read_rgb(path: str | Path) -> NDArray[np.uint8]:
         return np.array(_displayed(image).convert("RGB"))
 
 
+def is_animated(path: Path) -> bool:
+    """A file that cannot be read is not, and reading it then says why."""
+    if path.suffix.lower() not in _ANIMATED_SUFFIXES:
+        return False
+    with suppress(CascadecError), _opened(path) as image:
+        return getattr(image, "is_animated", False)
+    return False
+
+
+def read_animation(path: Path) -> Iterator[tuple[NDArray[np.uint8], float]]:
+    """Each frame as `read_pixels` would give it, and its time in seconds."""
+    seconds = 0.0
+    with _opened(path) as image:
+        for frame in ImageSequence.Iterator(image):
+            yield as_pixels(frame), seconds
+            seconds += (frame.info.get("duration") or _USUAL_DURATION) / 1000
+
+
 def read_header(path: str | Path) -> Header:
     with _opened(path) as image:
         # Pillow turns a TIFF itself, and reports the turned size.
@@ -78,7 +98,7 @@ def as_pixels(image: NDArray[np.generic] | Image.Image) -> NDArray[np.uint8]:
     An array that is already so is returned as it is.
     """
     if isinstance(image, Image.Image):
-        _check_size(*image.size)
+        check_size(*image.size)
         image = np.array(_displayed(image))
     pixels = _checked(image)
     if pixels.shape[2:] == (1,):
@@ -107,7 +127,7 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
             if Path(path).suffix.lower() in RAW_SUFFIXES:
                 raise CascadecError(f"a camera's raw file is not read; {_CONVERT}")
             image = Image.open(file)
-            _check_size(*image.size)
+            check_size(*image.size)
             yield image
     except CascadecError as error:
         raise CascadecError(f"{path}: {error}") from error
@@ -123,7 +143,7 @@ def _opened(path: str | Path) -> Iterator[Image.Image]:
         raise CascadecError(f"{path}: {cause}") from error
 
 
-def _check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int) -> None:
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         raise CascadecError(f"an image of {width}x{height} is too large; {_LIMITS}")
     if not width or not height:
@@ -209,5 +229,5 @@ def _checked(pixels: object) -> NDArray[np.uint8]:
             f"an array of shape {shape} is not one image; "
             "pass height x width, or height x width x 3 (RGB) or 4 (RGBA)"
         )
-    _check_size(shape[1], shape[0])
+    check_size(shape[1], shape[0])
     return pixels

@@ -2,6 +2,7 @@
 
 MAX_SIDE = 16_384  # pixels, an image's width or height
 MAX_PIXELS = 100_000_000  # in one image
+MAX_TRACKS = 16  # objects that a tracker follows at once
 
 MAX_ANNOTATION_BYTES = 1 << 30  # one file; COCO's own largest is 450 MiB
 MAX_YAML_BYTES = 1 << 20  # a YOLO data.yaml, whose parser is far slower than the others

@@ -23,7 +23,7 @@ _REACH = 1 << 16  # bytes from an end of the file; a PDF has its metadata last
 
 def write_png(image: Image.Image, path: Path, kind: PictureKind) -> None:
     metadata = PngInfo()
-    metadata.add_text(_FIELDS["png"], _mark(kind))
+    metadata.add_text(_FIELDS["png"], mark_of(kind))
     with replacing(path) as file:
         image.save(file, "PNG", compress_level=1, pnginfo=metadata)
 
@@ -33,15 +33,15 @@ def write_figure(figure: Figure, path: Path, kind: PictureKind, dpi: int) -> Non
     if format not in _FIELDS:
         raise CascadecError(f"{path}: a {kind}'s name must end in one of {', '.join(_FIELDS)}")
     with replacing(path) as file:
-        figure.savefig(file, format=format, dpi=dpi, metadata={_FIELDS[format]: _mark(kind)})
+        figure.savefig(file, format=format, dpi=dpi, metadata={_FIELDS[format]: mark_of(kind)})
 
 
 def has_mark(path: Path, kind: PictureKind) -> bool:
     with path.open("rb") as file:
         head = file.read(_REACH)
         file.seek(max(file.seek(0, os.SEEK_END) - _REACH, 0))
-        return _mark(kind).encode() in head + file.read()
+        return mark_of(kind).encode() in head + file.read()
 
 
-def _mark(kind: PictureKind) -> str:
+def mark_of(kind: PictureKind) -> str:
     return f"cascadec-{kind.replace(' ', '-')}-v1"

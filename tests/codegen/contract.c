@@ -186,6 +186,30 @@ static void pose_alone_equals_pose_in_a_search(void)
     assert(memcmp(&alone, &along, sizeof alone) == 0);
 }
 
+static void a_tracker_is_small_and_a_refused_frame_leaves_it_alone(void)
+{
+    static cc_tracker tracker, before;
+    cc_options capped = all;
+    cc_scan *scan;
+    int32_t count = 0;
+    assert(sizeof tracker <= 1024 && cc_tracker_bytes() == sizeof tracker);
+    for (int frame = 0; frame < 8; frame++) {
+        count = cc_track(&tracker, &image, &all, spacious, BYTES, boxes, CC_MAX_TRACKS, NULL);
+    }
+    assert(count > 0 && boxes[0].id > 0 && expected[0].id == 0);
+    memcpy(&before, &tracker, sizeof before);
+    capped.work_cap = 1;
+    assert(cc_track(NULL, &image, &all, spacious, BYTES, boxes, ROOM, NULL) == CC_ERROR_NULL);
+    assert(cc_track(&tracker, &image, &capped, spacious, BYTES, boxes, ROOM, NULL) == CC_ERROR_OPTION);
+    assert(cc_track(&tracker, &image, &all, spacious, BYTES, boxes, CC_MAX_TRACKS - 1, NULL) ==
+           CC_ERROR_OPTION);
+    assert(memcmp(&before, &tracker, sizeof before) == 0);
+    tracker.budget = 101;
+    assert(cc_track(&tracker, &image, &all, spacious, BYTES, boxes, ROOM, NULL) == CC_ERROR_OPTION);
+    assert(cc_begin(&scan, &image, &all, spacious, BYTES) == 0);
+    assert(cc_track_finish(scan, boxes, ROOM, NULL) == CC_ERROR_ORDER);
+}
+
 int main(void)
 {
     uint32_t state = 1;
@@ -207,5 +231,6 @@ int main(void)
     a_workspace_serves_smaller_frames();
     zero_options_are_the_defaults();
     pose_alone_equals_pose_in_a_search();
+    a_tracker_is_small_and_a_refused_frame_leaves_it_alone();
     return 0;
 }

@@ -11,12 +11,17 @@
 
 enum { MOST_PIXELS = 17000, MOST_SUPPLIED = 5 };
 
-#ifdef CC_STAGES /* a model of networks */
+#ifdef CC_MOST_HITS /* a model with a last node */
 #define ALL_BOXES CC_MOST_HITS
-#define CAN_POSE(width, height) 1
 #else
 #define ALL_BOXES CC_HIT_CAPACITY(MOST_PIXELS, 1)
-#define CAN_POSE(width, height) (width > 2 * CC_INSET_X && height > 2 * CC_INSET_Y)
+#endif
+
+#ifdef CC_STAGES /* a model of networks */
+#define CAN_POSE(width, height) 1
+#else
+#define CAN_POSE(width, height)                                                                   \
+    ((width - 1) >> CC_FIRST_OCTAVE >= 2 * CC_INSET_X && (height - 1) >> CC_FIRST_OCTAVE >= 2 * CC_INSET_Y)
 #endif
 
 typedef struct {
@@ -251,6 +256,27 @@ static void expect_refusal(const cc_image *image, const cc_options *o, size_t by
     give_back(workspace);
 }
 
+/* Two trackers see the same frames, each in a workspace of other rubbish, and must agree. */
+static void expect_trackers_to_agree(const cc_image *image, cc_options o)
+{
+    cc_tracker *const trackers = calloc(2, sizeof *trackers);
+    cc_box boxes[2][CC_MAX_TRACKS];
+    trackers[0].budget = trackers[1].budget = byte() % 101;
+    o.work_cap = o.pose_only = o.supplied_count = 0;
+    for (int32_t frames = byte() % 4 == 1 ? 5 : 0; frames > 0; frames--) {
+        int32_t counts[2];
+        for (int i = 0; i < 2; i++) {
+            const buffer workspace = take(needed_bytes(image, &o));
+            counts[i] = cc_track(&trackers[i], image, &o, workspace.start, workspace.size, boxes[i],
+                                 CC_MAX_TRACKS, NULL);
+            give_back(workspace);
+        }
+        assert(counts[0] == counts[1] && within(counts[0], 0, CC_MAX_TRACKS));
+        assert(memcmp(boxes[0], boxes[1], (size_t)counts[0] * sizeof(cc_box)) == 0);
+    }
+    free(trackers);
+}
+
 static void try_valid_call(cc_image image, cc_options o, const uint8_t *data, size_t size)
 {
     const int32_t capacity = byte() % 6;
@@ -274,6 +300,7 @@ static void try_valid_call(cc_image image, cc_options o, const uint8_t *data, si
         assert(memcmp(o.supplied, all.supplied, (size_t)o.supplied_count * sizeof(cc_box)) == 0);
         give_back(workspace);
     }
+    expect_trackers_to_agree(&image, o);
     assert(memcmp(original, frame.start, frame.size) == 0);
     free(original), free(all.boxes), free(all.supplied), give_back(frame);
 }

@@ -9,7 +9,6 @@ from PIL import Image
 from skimage import data
 
 import cascadec
-from cascadec_trainer.options.pose import PoseRecipe
 from cascadec_trainer.options.reading import read_options
 from cascadec_trainer.options.recipe import Recipe
 
@@ -51,15 +50,28 @@ def test_a_stock_model_equals_its_c(name):
     assert cascadec.verify(name, [data.astronaut()[::2, ::2]]).boxes > 0
 
 
-def test_the_pose_recipe_is_valid():
-    assert read_options(PoseRecipe, EXAMPLES / "faces" / "pose.toml").method == "trees"
+def test_a_tilted_face_is_cut_out_upright(tmp_path):
+    Image.fromarray(data.astronaut()).rotate(20, Image.Resampling.BICUBIC).save(tmp_path / "a.png")
+    printed_numbers("aligned_face.py", tmp_path / "a.png", tmp_path / "faces")
+    cut = np.pad(Image.open(tmp_path / "faces" / "face-1.png").convert("L"), 20, "edge")
+    (_, *right_eye), (_, *left_eye), *_ = cascadec.load("face").detect(cut)[0].landmarks
+    assert np.array(right_eye + left_eye) - 20 == pytest.approx([38, 52, 74, 52], abs=6)
+
+
+def test_a_face_that_goes_right_and_back_and_right_again_is_counted(tmp_path):
+    face = Image.fromarray(data.astronaut()[40:200, 145:305]).resize((80, 80))
+    for number, x in enumerate(100 - 70 * np.cos(np.linspace(0, 3 * np.pi, 120))):
+        frame = Image.new("RGB", (280, 100), "grey")
+        frame.paste(face, (round(x), 10))
+        frame.save(tmp_path / f"{number}.png")
+    assert printed_numbers("count_crossings.py", tmp_path, "--line", "140") == [[2, 1]]
 
 
 @pytest.mark.parametrize(
     "script",
     [
         *("benchmarks/papers/reproduce.py", "benchmarks/pose.py", "benchmarks/scale.py"),
-        *(f"benchmarks/stock/{name}.py" for name in ("conditions", "interfaces", "peers")),
+        *(f"benchmarks/stock/{name}.py" for name in ("conditions", "interfaces", "peers", "video")),
         "examples/faces/train.py",
     ],
 )

@@ -1,7 +1,7 @@
 """The generated C, called from Python. Calls release the GIL, and threads may share an engine."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import count, takewhile
 from pathlib import Path
 from threading import local
@@ -29,13 +29,14 @@ from cascadec_core.reference.boxes import Detection, angles_of, detections_of, r
 from cascadec_core.reference.formats import Format
 from cascadec_core.reference.search import Search, SearchResult
 
-_BOX = "typedef struct cc_box cc_box;\n"  # its members depend on the model, and numpy lays them out
+# Their members depend on the model, and numpy lays them out.
+_STRUCTS = "typedef struct cc_box cc_box; typedef struct cc_tracker cc_tracker;\n"
 
 
 @cache
 def _interface(prefix: str) -> Any:
     ffi = cffi.FFI()
-    ffi.cdef(with_prefix(_BOX + api_source(last_node=True), prefix))
+    ffi.cdef(with_prefix(_STRUCTS + api_source(last_node=True), prefix))
     return ffi
 
 
@@ -117,6 +118,28 @@ class Engine:
     def _names(self, name_of: Callable[[int], Any]) -> tuple[str, ...]:
         pointers = takewhile(bool, map(name_of, count()))
         return tuple(self.ffi.string(pointer).decode() for pointer in pointers)
+
+
+class EngineTracker:
+    """The C's tracker, for one thread."""
+
+    def __init__(self, engine: Engine, budget: int = 0) -> None:
+        self._engine, self._request = engine, object()
+        self._state = np.zeros(engine.calls["tracker_bytes"]() // 4, np.int32)
+        self._state[0] = budget
+        pointer = engine.ffi.cast(f"{engine.prefix}_tracker *", self._state.ctypes.data)
+        self._track = partial(engine.calls["track"], pointer)
+
+    def track(
+        self, image: NDArray[np.uint8], search: Search = Search(), format: Format = Format.GREY
+    ) -> SearchResult:
+        image = with_packed_rows(image, format)
+        if (request := (image.shape, format, search)) != self._request:
+            height, width = image.shape[:2]
+            self._call = _Call(self._engine, width, height, format, search, 0, None, False)
+            self._request = request
+        found = self._call.detections(self._call.run(self._track, image))
+        return SearchResult(found, bool(self._call.report.flags))
 
 
 class _Call:

@@ -29,8 +29,13 @@ class Footprint:
         return self.workspace_bytes + self.static_bytes + self.stack_bytes
 
 
-def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...]) -> Footprint:
-    """The workspace is for whichever of the frames, each a width and a height, needs most."""
+def measure(
+    folder: Path, prefix: str, target: Target, *frames: tuple[int, ...], tracking: bool = False
+) -> Footprint:
+    """The workspace is for whichever of the frames, each a width and a height, needs most.
+
+    On a board, the tracker's code counts only with `tracking`.
+    """
     compiler = [*find_compiler(target), *target.flags]
     macros = call([*compiler, "-E", "-dM", "-xc", "-"], "the compiler")
     has_graph = re.search(r"__GNUC__ \d\d", macros)  # from GCC 10; Clang calls itself GCC 4
@@ -40,7 +45,7 @@ def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...])
         image = build_object(target, folder / f"{prefix}.c", [], {}, out, flags)
         stack = _deepest(image) + (0 if target.board else _RED_ZONE)
         if target.board is not None:
-            image = _link_alone(compiler, image, prefix)
+            image = _link_alone(compiler, image, prefix, tracking)
         sizes = section_sizes(target, image)
         source = environment(prefix).get_template("workspace.c.j2").render(frames=frames)
         write_atomically(out / "workspace.c", source.encode())
@@ -48,9 +53,9 @@ def measure(folder: Path, prefix: str, target: Target, *frames: tuple[int, ...])
         return Footprint(sizes.flash, section_sizes(target, workspace).ram, sizes.ram, stack)
 
 
-def _link_alone(compiler: list[str], compiled: Path, prefix: str) -> Path:
+def _link_alone(compiler: list[str], compiled: Path, prefix: str, tracking: bool) -> Path:
     """An image of the public calls and all that they need."""
-    kept = [f"-Wl,-u,{prefix}_{name}" for name in api_calls()]
+    kept = [f"-Wl,-u,{prefix}_{name}" for name in api_calls(tracking=tracking)]
     options = ["-nostdlib", "-static", f"-Wl,--gc-sections,--build-id=none,-e,{prefix}_detect"]
     image = compiled.with_suffix(".elf")
     call([*compiler, *options, *kept, compiled, "-lgcc", "-o", image], "linking the detector")

@@ -97,7 +97,11 @@ def lay_out(model: Model, flow: Flow) -> Layout:
         )
 
     # A supplied box may lie in any octave.
-    last = geometry.MAX_OCTAVES if model.axes else max(s.last_octave for s in model.sweeps)
+    last = (
+        geometry.MAX_OCTAVES
+        if model.pose or patch_planes
+        else max(s.last_octave for s in model.sweeps)
+    )
     return Layout(
         pitch=timing.pitch,
         bands=bands,

@@ -45,6 +45,7 @@ class Stage(NamedTuple):
     left: int
     margins: int
     bytes: int
+    halo: int = 0
 
 
 class NodeShape(NamedTuple):
@@ -106,6 +107,11 @@ def plan_networks(model: WithLastNode) -> NetworkPlan:
         halvings += layer.stride - 1
     if root:  # proposing reads 3x3 cells
         stages.append(Stage(3, 1, 1, halvings, 0, 0, root[-1].shape.output_bytes))
+
+    for index in reversed(range(len(stages) - 1)):
+        reader = stages[index + 1]
+        reach = max(reader.above, reader.rows - 1 - reader.above) << reader.halvings + 1
+        stages[index] = stages[index]._replace(halo=reader.halo + reach)
 
     blocks, shapes = model.last_node.blocks, []
     sides = list(output_shapes(model.last_node.layers, blocks, blocks, padded=False))

@@ -22,6 +22,7 @@ from cascadec_core.networks import model as networks
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.model import NetworkModel
 from cascadec_core.networks.patch_network import BOX_OUTPUTS, MAX_PROPOSALS
+from cascadec_core.tracking.rules import rules_for
 
 DEFAULT_FRAME = (320, 240)
 DEFAULT_PREFIX = "detector"
@@ -76,6 +77,7 @@ def render(
             context |= _last_node_context(model)
             context |= {"hybrid": True, "least_hits": LEAST_BOXES, "turns": turns_of(model)}
     context |= {"model": model, "frame": frame, "model_id": _digest(to_bytes(model))}
+    context |= {"rules": rules_for(model)}
     context |= {"origin": origin, "target": target, "version": version("cascadec")}
     jinja = environment(prefix, target.instruction_sets if target else ALL_INSTRUCTION_SETS)
 

@@ -12,15 +12,15 @@ _TAKEN = re.compile(
 )
 
 
-def api_source(last_node: bool = False) -> str:
-    """The public declarations, but for the box's struct. It has no directive, so cffi reads it."""
-    folders = ("core", "last_node") if last_node else ("core",)
+def api_source(last_node: bool = False, tracking: bool = True) -> str:
+    """The public declarations, but for two structs. It has no directive, so cffi reads it."""
+    folders = ["core", *["tracking"] * tracking, *["last_node"] * last_node]
     return "".join((RUNTIME / name / "api.h").read_text(encoding="utf-8") for name in folders)
 
 
-def api_calls(last_node: bool = False) -> list[str]:
+def api_calls(last_node: bool = False, tracking: bool = True) -> list[str]:
     """The public functions' names, without a prefix."""
-    return re.findall(r"\bcc_(\w+)\(", api_source(last_node))
+    return re.findall(r"\bcc_(\w+)\(", api_source(last_node, tracking))
 
 
 def check_prefix(prefix: str) -> None:

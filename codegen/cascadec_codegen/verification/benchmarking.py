@@ -2,11 +2,11 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from cascadec_codegen.engine import Engine
+from cascadec_codegen.engine import Engine, EngineTracker
 from cascadec_codegen.exporting.footprint import measure
 from cascadec_codegen.targets import Target, find_compiler, find_emulator
 from cascadec_codegen.targets import profile as profile_firmware
@@ -14,13 +14,13 @@ from cascadec_codegen.targets.host import tuned_target
 from cascadec_codegen.targets.scratch import scratch
 from cascadec_codegen.templates.rendering import DEFAULT_PREFIX, render
 from cascadec_codegen.verification.probe import (
+    Answer,
     Job,
     Source,
-    batches,
     build_probe,
     encode,
     load,
-    run_jobs,
+    run_batches,
 )
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.file import AnyModel
@@ -28,6 +28,7 @@ from cascadec_core.reference.search import Search
 
 _TIMINGS = 5  # of each frame, of which the least is kept
 _PROFILED_FRAMES = 4  # the emulator's log is large
+_PROFILED_CLIP = 14  # frames, in which a tracker searches everywhere twice
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def bench(
     profile: bool = False,
     unroll: int | None = None,
 ) -> Bench:
-    """`unroll` is as in `render`, for emulated targets."""
+    """`unroll` is as in `render`, for emulated targets. The jobs of `as_clip` are tracked."""
     machine = tuned_target(target)
     find_compiler(machine), find_emulator(machine)
     counted = machine.counts_instructions
@@ -69,29 +70,28 @@ def bench(
     )
     costs: list[float] = []
     sizes: set[tuple[int, ...]] = set()
+    first: list[Job] = []
     functions = None
     with scratch(render(model, target=machine, unroll=unroll)) as folder:
         if counted:
             firmware = build_probe(folder, DEFAULT_PREFIX, machine, folder / "probe")
+            measured = _counted(run_batches(machine, firmware, jobs, len(model.landmarks)), machine)
         else:
-            engine = Engine.from_model(model, machine.name)
-        for batch in batches(jobs):
-            sizes |= {job.image.shape[1::-1] for job in batch}
-            if not counted:
-                costs += [_milliseconds(engine, job) for job in batch]
-                continue
-            for job, answer in zip(
-                batch, run_jobs(machine, firmware, batch, len(model.landmarks)), strict=True
+            measured = _timed(Engine.from_model(model, machine.name), jobs)
+        for job, cost in measured:
+            sizes.add(job.image.shape[1::-1])
+            costs.append(cost)
+            if profile and len(first) < (
+                _PROFILED_FRAMES if job.budget is None else _PROFILED_CLIP
             ):
-                if not answer.instructions:
-                    raise CascadecError(f"{job.name} is too large for the board for {machine.name}")
-                costs.append(answer.instructions)
-            if profile and functions is None:
-                some = batch[:_PROFILED_FRAMES]
-                functions = _per_frame(profile_firmware(machine, firmware, encode(some)), len(some))
+                first.append(job)
         if not costs:
             raise CascadecError("there are no images to measure")
-        footprint = measure(folder, DEFAULT_PREFIX, machine, *sizes)
+        if profile:
+            functions = _per_frame(profile_firmware(machine, firmware, encode(first)), len(first))
+        footprint = measure(
+            folder, DEFAULT_PREFIX, machine, *sizes, tracking=job.budget is not None
+        )
     common = Bench(
         machine.name, len(costs), footprint.flash_bytes, footprint.ram_bytes, footprint.stack_bytes
     )
@@ -103,13 +103,25 @@ def bench(
     return replace(common, ms_per_frame=fmean(costs), worst_ms=max(costs))
 
 
-def _milliseconds(engine: Engine, job: Job) -> float:
-    times = []
-    for _ in range(_TIMINGS):
-        start = time.perf_counter()
-        engine.detect(job.image, job.search, job.format)
-        times.append(time.perf_counter() - start)
-    return 1000 * min(times)
+def _counted(answers: Iterable[tuple[Job, Answer]], target: Target) -> Iterator[tuple[Job, float]]:
+    for job, answer in answers:
+        if not answer.instructions:
+            raise CascadecError(f"{job.name} is too large for the board for {target.name}")
+        yield job, answer.instructions
+
+
+def _timed(engine: Engine, jobs: Iterable[Job]) -> Iterator[tuple[Job, float]]:
+    """In milliseconds. A tracked frame is timed once in each of several trackers."""
+    searches = [engine.find] * _TIMINGS
+    for job in jobs:
+        if job.budget is not None and job.tracker is not None:
+            searches = [EngineTracker(engine, job.budget).track for _ in range(_TIMINGS)]
+        times = []
+        for search in searches:
+            start = time.perf_counter()
+            search(job.image, job.search, job.format)
+            times.append(time.perf_counter() - start)
+        yield job, 1000 * min(times)
 
 
 def _per_frame(totals: dict[str, int], frames: int) -> dict[str, int]:

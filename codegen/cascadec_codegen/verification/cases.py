@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_codegen.verification.probe import Job, Mode
+from cascadec_codegen.verification.probe import Job, Mode, as_clip
 from cascadec_core.model import geometry
 from cascadec_core.model.file import AnyModel
 from cascadec_core.model.parts import Model
@@ -41,9 +41,8 @@ def some_boxes(model: AnyModel, height: int, width: int) -> NDArray[np.int64] | 
     return np.hstack([centres - sides // 2, sides])
 
 
-def hard_jobs(model: AnyModel, small: bool = False) -> Iterator[Job]:
-    """`small` keeps to what a board with very little RAM can hold."""
-    random = np.random.default_rng(0)
+def _sizes(model: AnyModel, small: bool) -> tuple[int, int, int, int, int]:
+    """The longer side of a box, the least width and height of an image, and a roomy image's."""
     if isinstance(model, Model):
         least_x, least_y = (2 * inset + 1 for inset in geometry.inset(model.window, 0))
         side = max(geometry.box_sides(model.window, 0)) >> 4
@@ -51,6 +50,37 @@ def hard_jobs(model: AnyModel, small: bool = False) -> Iterator[Job]:
         side = min(model.root.side << model.root.first_octave, _LARGEST_WINDOW)
         least_x = least_y = 9 if small else side // 2 + 1
     width, height = (least_x + 13, least_y + 22) if small else (4 * least_x + 27, 4 * least_y + 38)
+    return side, least_x, least_y, width, height
+
+
+def hard_clips(model: AnyModel, small: bool = False) -> Iterator[Job]:
+    """Blotches that stand, drift, jump, go black and shrink. Some frames come row by row."""
+    random, (*_, width, height) = np.random.default_rng(0), _sizes(model, small)
+    scene = np.dstack([blotches(random, height + 40, width + 40) for _ in range(3)])
+    shifts = [0] * 10 + [1, 2, 3, 5, 7, 9] + [40] * 3 + [38, 37, 37, 37, 37, 37]
+
+    def frame(index: int, format: Format, search: Search) -> Job:
+        x, y = shifts[index], shifts[index] // 2
+        pixels = scene[y : y + height, x : x + width][..., 0 if format == Format.GREY else slice(3)]
+        pixels = pixels * np.uint8(index not in (20, 21))
+        if index == len(shifts) - 2 and search.region is None:
+            pixels = pixels[:2, :3]
+        mode = Mode.STREAM if index % 3 == 1 else Mode.DIGEST
+        return Job(
+            f"frame {index} of moving blotches", pixels, format, search, mode=mode, skew=index % 4
+        )
+
+    for budget, format, search in (
+        (0, Format.GREY, ALL_BOXES),
+        (60, Format.RGB888, Search(None, (3, 5, width - 8, height - 7))),
+    ):
+        yield from as_clip((frame(index, format, search) for index in range(len(shifts))), budget)
+
+
+def hard_jobs(model: AnyModel, small: bool = False) -> Iterator[Job]:
+    """`small` keeps to what a board with very little RAM can hold."""
+    random = np.random.default_rng(0)
+    side, least_x, least_y, width, height = _sizes(model, small)
     y, x = np.indices((height, width))
     greys = {
         "black": np.zeros((height, width)),

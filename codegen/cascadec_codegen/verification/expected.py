@@ -26,6 +26,17 @@ def digest(fields: Iterable[NDArray[np.integer]]) -> int:
     return int(hashes.sum(dtype=np.uint32))
 
 
+def first_in_boxes(
+    in_c: list[Detection], in_python: list[Detection], c_crowded: bool, python_crowded: bool
+) -> str | None:
+    for index, (got, wanted) in enumerate(zip_longest(in_c, in_python)):
+        if got != wanted:
+            return f"box {index} is {got} in the C, and {wanted} in Python"
+    if c_crowded != python_crowded:
+        return f"only {'Python' if python_crowded else 'the C'} finds the frame too crowded"
+    return None
+
+
 def _same(a: int, b: int) -> bool:
     return (a - b) % (1 << 32) == 0
 
@@ -95,11 +106,9 @@ class Expected(ABC):
         return f"the window at {place} has {in_c} in the C, and {in_python} in Python"
 
     def first_in_result(self, result: Result) -> str | None:
-        for index, (got, wanted) in enumerate(zip_longest(result.detections, self.detections)):
-            if got != wanted:
-                return f"box {index} is {got} in the C, and {wanted} in Python"
-        if (Flags.HITS_FULL in result.flags) != self.crowded:
-            return f"only {'Python' if self.crowded else 'the C'} finds the frame too crowded"
+        full = Flags.HITS_FULL in result.flags
+        if difference := first_in_boxes(result.detections, self.detections, full, self.crowded):
+            return difference
         if self.job.boxes is not None:
             poses = self.pose(self.region, self.job.boxes - self.corner)
             for index in np.flatnonzero((poses != result.poses).any(axis=1))[:1]:

@@ -18,6 +18,7 @@ from cascadec_core.reference.scan import anchors, exits
 from cascadec_core.reference.search import Search
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States
+from cascadec_core.tracking.focus import Focus
 
 # In the order of cc_trace_exit. The first five name an exit.
 _EXIT_FIELDS = {
@@ -58,7 +59,9 @@ class _TracedScan(Reference):
         for windows in anchors(self.model, width, height, search.min_size, search.max_size):
             yield exits(self.program, self.planes, windows)
 
-    def accepted(self, planes: Planes, width: int, height: int, search: Search) -> Iterator[States]:
+    def accepted(
+        self, planes: Planes, width: int, height: int, search: Search, focus: Focus | None = None
+    ) -> Iterator[States]:
         self.planes = planes
         for left in self.all_exits(width, height, search):
             self.exit_digest += digest(_records(left).T)

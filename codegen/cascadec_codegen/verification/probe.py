@@ -1,7 +1,7 @@
 """Jobs for the firmware in cascadec_runtime/probe, and its answers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from cascadec_core.reference.boxes import angles_of, detections_of, record_type
 from cascadec_core.reference.formats import Format, format_of
 from cascadec_core.reference.search import Search
 
-_ROW, _EXIT, _DIGEST, _RESULT = range(1, 5)
+_ROW, _EXIT, _DIGEST, _TRACKER, _RESULT = range(1, 6)
 _NO_MEMORY = -100
 _RESULT_WORDS = 6  # before a result's boxes
 _BATCH_PIXELS = 4 << 20  # for one start of the emulator
@@ -52,6 +52,9 @@ class Job:
     mode: Mode = Mode.DIGEST
     skew: int = 0  # bytes by which the frame and the workspace miss a word's boundary
     spare: int = 0  # bytes between rows
+    budget: int | None = None  # a tracker's, where 0 is no limit; None for a full search
+    # The tracker's bytes, or none to start a clip. None goes on from the job before.
+    tracker: bytes | None = None
 
 
 Source = Path | str | NDArray[np.uint8] | Job
@@ -73,6 +76,7 @@ class Trace:
     exit_digest: int = 0
     rows: dict[BandKey, list[Words]] = field(default_factory=dict)
     exits: list[Words] = field(default_factory=list)
+    tracker: bytes = b""  # after a tracked frame
 
 
 class Answer(NamedTuple):
@@ -128,6 +132,11 @@ def encode(jobs: Sequence[Job], landmarks: int = 0) -> bytes:
         rows = np.pad(image.reshape(height, -1), ((0, 0), (0, job.spare)), constant_values=0xA5)
         frame = (width, height, rows.shape[1], job.format)
         options = option_fields(job.search, 0, False, len(boxes))
+        tracking = (
+            -1 if job.budget is None else job.budget,
+            -1 if job.tracker is None else len(job.tracker),
+        )
+        parts += [np.array(tracking, "<i4").tobytes(), job.tracker or b""]
         header = [job.mode, job.skew, *frame, *options]
         parts += [np.array(header, "<i4").tobytes(), boxes.tobytes(), rows.tobytes()]
     return b"".join(parts)
@@ -149,6 +158,8 @@ def run_jobs(
             trace.rows.setdefault(tuple(body[:3].tolist()), []).append(body[3:])
         elif tag == _EXIT:
             trace.exits.append(body)
+        elif tag == _TRACKER:
+            trace.tracker = body.tobytes()
         elif tag == _DIGEST:
             trace.exit_digest = int(body[0])
             for band in body[1:].reshape(-1, 8).tolist():
@@ -157,6 +168,25 @@ def run_jobs(
             answers.append(_answer(target, jobs[len(answers)], body, trace, landmarks))
             trace = Trace()
     return answers
+
+
+def run_batches(
+    target: Target, firmware: Path, jobs: Iterable[Job], landmarks: int = 0
+) -> Iterator[tuple[Job, Answer]]:
+    """`run_jobs` for any number. A tracker is carried from each start of the board to the next."""
+    tracker = b""
+    for batch in batches(jobs):
+        if batch[0].budget is not None and batch[0].tracker is None:
+            batch[0] = replace(batch[0], tracker=tracker)
+        answers = run_jobs(target, firmware, batch, landmarks)
+        tracker = answers[-1].trace.tracker
+        yield from zip(batch, answers, strict=True)
+
+
+def as_clip(frames: Iterable[Job], budget: int) -> Iterator[Job]:
+    """The jobs of tracking through the frames."""
+    for index, job in enumerate(frames):
+        yield replace(job, budget=budget, tracker=None if index else b"")
 
 
 def _box_type(landmarks: int) -> np.dtype[np.void]:

@@ -14,8 +14,8 @@ from cascadec_codegen.targets import Target, find_compiler, find_emulator
 from cascadec_codegen.targets.host import tuned_target
 from cascadec_codegen.targets.scratch import scratch
 from cascadec_codegen.templates.rendering import DEFAULT_PREFIX, render
-from cascadec_codegen.verification.cases import ALL_BOXES, hard_jobs, some_boxes
-from cascadec_codegen.verification.expected import Expected
+from cascadec_codegen.verification.cases import ALL_BOXES, hard_clips, hard_jobs, some_boxes
+from cascadec_codegen.verification.expected import Expected, first_in_boxes
 from cascadec_codegen.verification.expected_of_networks import ExpectedOfNetworks
 from cascadec_codegen.verification.expected_of_trees import ExpectedOfTrees
 from cascadec_codegen.verification.probe import (
@@ -28,6 +28,7 @@ from cascadec_codegen.verification.probe import (
     batches,
     build_probe,
     load,
+    run_batches,
     run_jobs,
 )
 from cascadec_core.errors import CascadecError
@@ -36,7 +37,9 @@ from cascadec_core.model.parts import Model
 from cascadec_core.model.truncation import depth_of, truncate
 from cascadec_core.reference.choosing import AnyReference, reference_for
 from cascadec_core.reference.detector import Reference
+from cascadec_core.reference.formats import as_seen
 from cascadec_core.threads import in_order
+from cascadec_core.tracking.tracker import ReferenceTracker
 
 _LITTLE_RAM = 64 << 10
 
@@ -78,15 +81,7 @@ def verify(
     find_compiler(machine), find_emulator(machine)
     if library is not None and folder is None:
         raise CascadecError("a library is verified with the export's folder that it was built from")
-    if folder is None:
-        name = prefix or DEFAULT_PREFIX
-        files = render(model, prefix=name, target=machine)
-    else:
-        manifest = find_manifest(folder, prefix)
-        if isinstance(model, Model):
-            model = truncate(model, depth_of(model) - manifest.dropped_nodes)
-        name, files = manifest.prefix, {}
-        _check_default_threshold(model, folder / f"{name}.h")
+    model, name, files = _subject(model, machine, folder, prefix)
     jobs = chain(
         hard_jobs(model, machine.ram_bytes < _LITTLE_RAM) if hard else (),
         (_job(model, index, source) for index, source in enumerate(images)),
@@ -106,6 +101,51 @@ def verify(
         checker = _Checker(reference_for(model), machine, tracing.result(), ship, pool)
         counts = [each for batch in batches(jobs) for each in checker.check(batch)]
     return Verified(machine.name, len(counts), *map(sum, zip(*counts, strict=True)))
+
+
+def verify_tracking(
+    model: AnyModel,
+    frames: Iterable[Job] = (),
+    target: str | Target = "host",
+    *,
+    folder: Path | None = None,
+    prefix: str | None = None,
+    flags: Sequence[str] = (),
+    hard: bool = True,
+) -> Verified:
+    """`verify` for the tracker's boxes. `frames` are clips, as `as_clip` makes them."""
+    machine = tuned_target(target)
+    find_compiler(machine), find_emulator(machine)
+    model, name, files = _subject(model, machine, folder, prefix)
+    jobs = chain(hard_clips(model, machine.ram_bytes < _LITTLE_RAM) if hard else (), frames)
+    reference, counts = reference_for(model), []
+    with scratch(files) as out:
+        firmware = build_probe(folder or out, name, machine, out / "shipping", flags)
+        for job, answer in run_batches(machine, firmware, jobs, len(model.landmarks)):
+            if job.tracker == b"":
+                tracker = ReferenceTracker(reference, job.budget or 0)
+            found, crowded = tracker.track(as_seen(job.image, job.format, model.colour), job.search)
+            difference = first_in_boxes(
+                answer.result.detections, found, bool(answer.result.flags), crowded
+            )
+            if difference:
+                raise Mismatch(f"{job.name}, on {machine.name}: {difference}")
+            counts.append(len(found))
+    return Verified(machine.name, len(counts), boxes=sum(counts))
+
+
+def _subject(
+    model: AnyModel, target: Target, folder: Path | None, prefix: str | None
+) -> tuple[AnyModel, str, dict[str, str]]:
+    """The model that the C should equal, its prefix, and its files unless they are in `folder`."""
+    if folder is None:
+        name = prefix or DEFAULT_PREFIX
+        return model, name, render(model, prefix=name, target=target)
+    manifest = find_manifest(folder, prefix)
+    if isinstance(model, Model):
+        model = truncate(model, depth_of(model) - manifest.dropped_nodes)
+    _check_default_threshold(model, folder / f"{manifest.prefix}.h")
+    return model, manifest.prefix, {}
 
 
 @dataclass(frozen=True)
@@ -161,11 +201,13 @@ def _check_default_threshold(model: AnyModel, header: Path) -> None:
         raise Mismatch(f"the default threshold in {header} is not the model's {model.threshold}")
 
 
-def _job(model: AnyModel, index: int, source: Source) -> Job:
-    job = load(index, source, model.colour)
-    if job is source:
-        return job
+def thorough(model: AnyModel, job: Job) -> Job:
+    """With every box kept, and some supplied for their pose."""
     return replace(job, search=ALL_BOXES, boxes=some_boxes(model, *job.image.shape[:2]))
+
+
+def _job(model: AnyModel, index: int, source: Source) -> Job:
+    return source if isinstance(source, Job) else thorough(model, load(index, source, model.colour))
 
 
 def _through(engine: Engine) -> Callable[[list[Job]], list[Result]]:

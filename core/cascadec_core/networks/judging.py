@@ -61,6 +61,6 @@ def detections(
         angles = judged.angles[leader].tolist()
         points = tuple((judged.landmarks[leader] + corner).ravel().tolist())
         found.append(
-            Detection._make([*box.tolist(), score, members, leaf, label, view, *angles, points])
+            Detection._make([*box.tolist(), score, members, leaf, label, view, *angles, 0, points])
         )
     return found

@@ -28,6 +28,7 @@ PROPOSAL = np.dtype(
         ("label", np.int64),
         ("passes", np.int64),
         ("leaf", np.int64),  # this and the rest are of a hybrid's window
+        ("window", np.int64),  # its octave, y and x, packed as a place is
         ("size", np.int64),
         ("strength", np.int64),
     ]

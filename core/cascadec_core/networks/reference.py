@@ -17,6 +17,7 @@ from cascadec_core.networks.proposals import PROPOSAL, Proposals, propose, ranke
 from cascadec_core.networks.pyramid import Picture, build_pictures, evened, first_picture
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.search import Search, SearchResult
+from cascadec_core.tracking.focus import Focus
 
 Image = NDArray[np.uint8]  # grey, or height x width x (Y, Cb, Cr)
 
@@ -36,11 +37,13 @@ class NetworkReference:
     def detect(self, image: Image, search: Search = Search()) -> list[Detection]:
         return self.find(image, search).detections
 
-    def find(self, image: Image, search: Search = Search()) -> SearchResult:
+    def find(
+        self, image: Image, search: Search = Search(), focus: Focus | None = None
+    ) -> SearchResult:
         """A region is scanned as if it were the whole frame."""
         left, top, width, height = search.region or (0, 0, *image.shape[1::-1])
         frame = self.frame(image[top : top + height, left : left + width])
-        proposals, crowded = self.proposals(frame, search)
+        proposals, crowded = self.proposals(frame, search, focus)
         found = detections(self.model, self.judge(frame, proposals), width, height, (left, top))
         return SearchResult(search.wanted(found, self.model.threshold), crowded)
 
@@ -62,14 +65,29 @@ class NetworkReference:
         """[row, column, output] of the root."""
         return self.root_activations(frame.pictures[octave])[-1][0].astype(np.int64)
 
-    def proposals(self, frame: Frame, search: Search = Search()) -> tuple[Proposals, bool]:
+    def proposals(
+        self, frame: Frame, search: Search = Search(), focus: Focus | None = None
+    ) -> tuple[Proposals, bool]:
         """The best that there is room for, and whether there were more."""
         model, size = self.model, (frame.width, frame.height)
         parts = [np.zeros(0, PROPOSAL)]
         for octave in model.octaves(*size, search.min_size, search.max_size):
             parts.append(propose(model.root, self.cells(frame, octave), octave, *size))
         found, room = np.concatenate(parts), model.capacity(*size)
-        return found[ranked(found, "first_score")[:room]], len(found) > room
+        known = found[:0]
+        if focus:
+            octave, row = found["place"] >> 28, found["place"] >> 14 & 0x3FFF
+            found = focus.unknown(found[focus.in_turn(octave, 2 * model.root.cell * row)])
+            known, room = self._known(frame, focus), room - len(focus.tracks)
+        return np.concatenate([known, found[ranked(found, "first_score")[:room]]]), len(
+            found
+        ) > room
+
+    def _known(self, frame: Frame, focus: Focus) -> Proposals:
+        known, node = focus.as_known(np.zeros(len(focus.tracks), PROPOSAL)), self.model.last_node
+        known["extent"] = boxes = focus.extents
+        levels, _ = plan_patches(node, boxes, known["known"], frame.height, len(frame.pictures))
+        return known[focus.changed(take_patches(node, frame.pictures, boxes, levels))]
 
     def judge(self, frame: Frame, proposals: Proposals) -> Judged:
         model, node, count = self.model, self.model.last_node, len(proposals)

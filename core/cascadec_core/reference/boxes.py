@@ -36,6 +36,7 @@ class Detection(NamedTuple):
     ] = 0
     pitch: Annotated[int, Field("angle", "pitch")] = 0
     roll: Annotated[int, Field("angle", "roll")] = 0
+    id: Annotated[int, Field("number", None, "its object's, from 1, with a tracker; else 0")] = 0
     landmarks: tuple[int, ...] = ()  # x and y of each; the C has it only if the model has some
 
     @property
@@ -61,6 +62,8 @@ class Box(NamedTuple):
     pitch: float | None = None
     roll: float | None = None
     landmarks: tuple[tuple[str, int, int], ...] = ()  # name, x and y
+    id: int | None = None  # its object's, with a tracker
+    frame: int | None = None  # from 0, when `detect` reads a video
 
 
 FIELDS: dict[str, Field] = {
@@ -137,10 +140,10 @@ class Vocabulary(NamedTuple):
 
         def box(each: Detection) -> Box:
             values = [read(each[index]) for index, read in parts]
-            if not names:
+            if not (names or each.id):
                 return Box(*values)
             points = zip(names, each.landmarks[::2], each.landmarks[1::2], strict=True)
-            return Box(*values)._replace(landmarks=tuple(points))
+            return Box(*values)._replace(landmarks=tuple(points), id=each.id or None)
 
         return lambda detections: list(map(box, detections))
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cascadec_core.errors import CascadecError
 from cascadec_core.images import Grey
 from cascadec_core.model.hit_buffer import BOX_GRAIN, hit_buffer_for
-from cascadec_core.model.parts import Model
+from cascadec_core.model.parts import Hybrid, Model
 from cascadec_core.reference import pose
 from cascadec_core.reference.boxes import Detection
 from cascadec_core.reference.grouping import best_hits, group
@@ -19,6 +19,7 @@ from cascadec_core.reference.scan import anchors, survivors
 from cascadec_core.reference.search import Search, SearchResult
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States, joined_states
+from cascadec_core.tracking.focus import Focus
 
 
 class Reference:
@@ -30,12 +31,14 @@ class Reference:
     def detect(self, image: Grey, search: Search = Search()) -> list[Detection]:
         return self.find(image, search).detections
 
-    def find(self, image: Grey, search: Search = Search()) -> SearchResult:
-        """A region is scanned as if it were the whole frame."""
+    def find(
+        self, image: Grey, search: Search = Search(), focus: Focus | None = None
+    ) -> SearchResult:
+        """A region is scanned as if it were the whole frame. A `focus` is a tracker's."""
         left, top, width, height = search.region or (0, 0, *image.shape[::-1])
         planes = build_planes(self.program, image[top : top + height, left : left + width])
         capacity = hit_buffer_for(self.model).capacity(width, height)
-        kept = pool(self.model, self.accepted(planes, width, height, search), capacity)
+        kept = pool(self.model, self.accepted(planes, width, height, search, focus), capacity)
         if not len(kept.hits):
             return SearchResult([], False)
         angles = self.angles(planes, kept.hits)
@@ -67,8 +70,13 @@ class Reference:
             return np.zeros((len(windows), 3), np.int64)
         return pose.estimate(self.pose_program, planes, windows)
 
-    def accepted(self, planes: Planes, width: int, height: int, search: Search) -> Iterator[States]:
+    def accepted(
+        self, planes: Planes, width: int, height: int, search: Search, focus: Focus | None = None
+    ) -> Iterator[States]:
         for windows in anchors(self.model, width, height, search.min_size, search.max_size):
+            if focus and len(windows):
+                # A hybrid's last node follows an object by itself, until it loses it.
+                windows = focus.anchors(self.model.window, windows, isinstance(self.model, Hybrid))
             hits = survivors(self.program, planes, windows, self.model.leaves)
             if len(hits):
                 yield hits

@@ -68,7 +68,7 @@ def group(
         box = [*((2 * centre + 32 - side) >> 5), *((side + 8) >> 4)]
         leaf = hits["branch"][leader]
         branch = model.branches[leaf]
-        numbers = [*box, score, count, leaf, branch.label, branch.view, *pose]
+        numbers = [*box, score, count, leaf, branch.label, branch.view, *pose, 0]
         found.append(Detection._make([*map(int, numbers), ()]))
     return sorted(found, key=lambda detection: -detection.score)
 

@@ -21,10 +21,11 @@ from cascadec_core.networks.pyramid import LUMAS
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.pose import windows_at
-from cascadec_core.reference.proposing import propose, windows_of
+from cascadec_core.reference.proposing import as_proposals, propose, windows_of
 from cascadec_core.reference.search import Search, SearchResult
 from cascadec_core.steps.cells import Planes
 from cascadec_core.steps.state import States
+from cascadec_core.tracking.focus import Focus
 
 _UPRIGHT = Turn(256, 0, 0, 0, 0)
 _BATCH = 1024  # patches at a time
@@ -47,10 +48,15 @@ class HybridReference(Reference):
         extents = np.pad(sides, ((0, 0), (2, 0)))
         self._steps = steps_of(model.last_node, extents, np.zeros(len(sides), np.int64)).tolist()
 
-    def find(self, image: Grey, search: Search = Search()) -> SearchResult:
+    def find(
+        self, image: Grey, search: Search = Search(), focus: Focus | None = None
+    ) -> SearchResult:
         left, top, width, height = search.region or (0, 0, *image.shape[::-1])
         frame = self.frame(image[top : top + height, left : left + width])
-        kept, crowded = self.kept(frame, self.judge(frame, self.proposals(frame, search)))
+        proposals = self.proposals(frame, search, focus)
+        if focus and len(frame.planes.sides) > self.model.first_octave:
+            proposals = np.concatenate([focus.unknown(proposals), self._known(frame, focus)])
+        kept, crowded = self.kept(frame, self.judge(frame, proposals))
         found = detections(self.model, kept, width, height, (left, top))
         return SearchResult(search.wanted(found, self.model.threshold), crowded)
 
@@ -66,8 +72,10 @@ class HybridReference(Reference):
     def frame(self, image: Grey) -> Frame:
         return Frame(build_planes(self.program, image), *image.shape[::-1])
 
-    def proposals(self, frame: Frame, search: Search = Search()) -> Proposals:
-        return propose(self.model, self.accepted(*frame, search))
+    def proposals(
+        self, frame: Frame, search: Search = Search(), focus: Focus | None = None
+    ) -> Proposals:
+        return propose(self.model, self.accepted(*frame, search, focus))
 
     def judge(self, frame: Frame, proposals: Proposals) -> Judged:
         windows = windows_of(self.model, proposals)
@@ -87,6 +95,11 @@ class HybridReference(Reference):
         room = self.model.capacity(frame.width, frame.height)
         return judged.some(order[:room]), len(order) > room
 
+    def _known(self, frame: Frame, focus: Focus) -> Proposals:
+        windows = windows_at(self.model, frame.planes, focus.rectangles, self.model.first_octave)
+        known = focus.as_known(as_proposals(self.model, windows))
+        return known[focus.changed(self._patches(frame.planes, windows, [_UPRIGHT] * len(known)))]
+
     def _turn_back(self, outputs: NDArray[np.int64], turns: NDArray[np.int64]) -> None:
         model, (cos, _, sin_down, sin_across, roll) = self.model, turns.T
         angles = BOX_OUTPUTS + len(model.labels)
@@ -98,18 +111,23 @@ class HybridReference(Reference):
             outputs[:, angles + 2] += roll
 
     def _outputs(self, planes: Planes, windows: States, turns: list[Turn]) -> NDArray[np.int64]:
+        outputs = np.empty((len(windows), self.model.last_node.layers[-1].outputs), np.int64)
+        for start in range(0, len(windows), _BATCH):
+            some = slice(start, start + _BATCH)
+            patches = self._patches(planes, windows[some], turns[some])
+            outputs[some] = self.last_node.activations(patches)[-1][:, 0, 0]
+        return outputs
+
+    def _patches(self, planes: Planes, windows: States, turns: list[Turn]) -> NDArray[np.uint8]:
         node, plane = self.model.last_node, self.model.pyramid.planes.index(Plane())
         pixels, images = planes.pixels.reshape(-1, planes.pitch), []
         for origin, (width, height) in zip(planes.origins[:, plane], planes.sides, strict=True):
             top, left = divmod(origin, planes.pitch)
             images.append(pixels[top : top + height, left : left + width])
-        outputs = np.empty((len(windows), node.layers[-1].outputs), np.int64)
-        for start in range(0, len(windows), _BATCH):
-            some = windows[start : start + _BATCH][["octave", "x", "y", "size"]].tolist()
-            patches = np.empty((len(some), node.blocks, node.blocks, LUMAS), np.uint8)
-            for number, (octave, x, y, size) in enumerate(some):
-                steps = turns[start + number].steps(*self._steps[size])
-                sample_grey(images[octave], 256 * x + 128, 256 * y + 128, *steps, patches[number])
-            normalise(patches, node.contrast_floor)
-            outputs[start : start + _BATCH] = self.last_node.activations(patches)[-1][:, 0, 0]
-        return outputs
+        patches = np.empty((len(windows), node.blocks, node.blocks, LUMAS), np.uint8)
+        places = windows[["octave", "x", "y", "size"]].tolist()
+        for patch, turn, (octave, x, y, size) in zip(patches, turns, places, strict=True):
+            steps = turn.steps(*self._steps[size])
+            sample_grey(images[octave], 256 * x + 128, 256 * y + 128, *steps, patch)
+        normalise(patches, node.contrast_floor)
+        return patches

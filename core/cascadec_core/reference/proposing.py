@@ -50,14 +50,14 @@ def as_proposals(model: Hybrid, windows: States) -> Proposals:
 
 
 def windows_of(model: Hybrid, proposals: Proposals) -> States:
-    place = proposals["place"]
+    place = proposals["window"]
     octave, y, x = place >> 28, place >> 14 & 0x3FFF, place & 0x3FFF
     return start_windows(model, octave, proposals["size"], x, y)
 
 
 def _at(model: Hybrid, places: NDArray[np.int64], sizes: NDArray[np.int64]) -> Proposals:
     found = np.zeros(len(places), PROPOSAL)
-    found["place"], found["size"] = places, sizes
+    found["place"], found["window"], found["size"] = places, places, sizes
     windows, octaves = windows_of(model, found), places[:, None] >> 28
     # A pixel's centre lies half a pixel past its index.
     found["extent"][:, :2] = (centres_of(windows) << octaves + FRACTION_BITS) + 8

@@ -114,6 +114,9 @@ CC_ONCE int32_t cc_begin(
     scan->supplied = options->supplied;
     scan->supplied_count = options->supplied_count;
     scan->pushed = 0;
+    scan->focus.tracker = NULL;
+    scan->focus.followed = 0;
+    scan->focus.first_row = -1;
     cc_start_search(scan, frame, options);
     *handle = scan;
     return 0;
@@ -176,15 +179,10 @@ CC_ONCE int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_rep
     return result;
 }
 
-int32_t cc_detect(
-    const cc_image *image, const cc_options *options, void *workspace, size_t bytes,
-    cc_box *boxes, int32_t capacity, cc_report *report)
+/* Pushes all the rows, if they and the boxes are in order. Returns 0 or an error. */
+CC_HELPER int32_t cc_push_image(cc_scan *scan, const cc_image *image, const cc_box *boxes, int32_t capacity)
 {
-    cc_scan *scan;
-    int32_t error = cc_begin(&scan, image, options, workspace, bytes);
-    if (error == 0) {
-        error = image->pixels == NULL ? CC_ERROR_NULL : cc_check_boxes(boxes, capacity);
-    }
+    const int32_t error = image->pixels == NULL ? CC_ERROR_NULL : cc_check_boxes(boxes, capacity);
     if (error != 0) {
         return error;
     }
@@ -194,7 +192,19 @@ int32_t cc_detect(
     for (int32_t y = 0; y < image->height; y++) {
         (void)cc_push_row(scan, (const uint8_t *)image->pixels + (size_t)y * (size_t)image->stride);
     }
-    return cc_finish(scan, boxes, capacity, report);
+    return 0;
+}
+
+int32_t cc_detect(
+    const cc_image *image, const cc_options *options, void *workspace, size_t bytes,
+    cc_box *boxes, int32_t capacity, cc_report *report)
+{
+    cc_scan *scan;
+    int32_t error = cc_begin(&scan, image, options, workspace, bytes);
+    if (error == 0) {
+        error = cc_push_image(scan, image, boxes, capacity);
+    }
+    return error != 0 ? error : cc_finish(scan, boxes, capacity, report);
 }
 
 int32_t cc_pose(const cc_image *image, cc_box *boxes, int32_t count, void *workspace, size_t bytes)

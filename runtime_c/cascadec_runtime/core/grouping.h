@@ -130,6 +130,7 @@ CC_INLINE int cc_make_box(const cc_scan *scan, cc_group *group, cc_box *box)
     box->width = (width + 8) >> 4;
     box->height = (height + 8) >> 4;
     box->members = group->members;
+    box->id = 0;
     box->leaf = leader->branch;
     box->label = (int32_t)(leader - scan->hits); /* until the boxes are ranked */
     box->view = cc_branches[leader->branch].view;

@@ -59,6 +59,21 @@ CC_INLINE void cc_propagate_row(cc_scan *scan, int32_t index, const uint8_t *fre
     scan->reached = cc_min(index, scan->octaves);
 }
 
+/* A tick for a row that nothing will read, which only moves the clocks on. */
+CC_INLINE void cc_pass_over_row(cc_scan *scan)
+{
+    scan->reached = 0;
+    if (CC_PREFILTER && scan->ticks++ < CC_PREFILTER) {
+        return;
+    }
+    for (int32_t index = 0; index < scan->level_count; index++) {
+        const int32_t row = ++scan->levels[index].clock - CC_PASSES;
+        if (row < 0 || (row & 1) != 0) {
+            break;
+        }
+    }
+}
+
 /* `pixels` is the region's next row, or NULL after its last. */
 CC_OUTLINE void cc_tick(cc_scan *scan, const uint8_t *pixels)
 {

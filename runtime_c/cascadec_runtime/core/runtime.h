@@ -1,8 +1,10 @@
-/* The runtime: pyramid, scan, grouping and pose. It is the same for every model. */
+/* The runtime: pyramid, scan, grouping, pose and tracking. It is the same for every model. */
 
 #include "version.h"
 #include "arithmetic.h"
 #include "window.h"
+#include "../tracking/focus.h"
+#include "../tracking/anchors.h"
 #include "trace.h"
 #include "pairs.h"
 #include "taps.h"
@@ -19,3 +21,4 @@
 #include "layout.h"
 #include "schedule.h"
 #include "calls.h"
+#include "../tracking/calls.h"

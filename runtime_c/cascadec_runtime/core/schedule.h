@@ -36,15 +36,24 @@ CC_INLINE int cc_visit_anchors(cc_scan *scan)
 {
     cc_level *const level = &scan->levels[scan->octave];
     const cc_sweep *const sweep = &cc_sweeps[scan->sweep];
-    const int32_t x = scan->x, end = level->width - sweep->inset_x;
+    const int32_t end = level->width - sweep->inset_x;
     int32_t *const due = &level->due[scan->sweep];
+    int32_t x = scan->x, stop = end;
     if (cc_out_of_work(scan)) {
         *due = CC_NEVER;
         return 1;
     }
-    scan->x = x + sweep->slice;
-    scan->work += (uint32_t)cc_anchor_count(scan, x, cc_min(scan->x, end));
-    cc_scan_anchors(scan, x, cc_min(scan->x, end));
+    if (scan->focus.tracker != NULL && !cc_in_turn(scan, scan->octave, scan->y, scan->y)) {
+        stop = cc_find_near_anchors(scan, &x, end);
+    }
+    scan->x = end;
+    if (x < stop) {
+        stop = cc_min(x + sweep->slice, stop);
+        const int32_t count = cc_anchor_count(scan, x, stop);
+        scan->x = x + count * sweep->step;
+        scan->work += (uint32_t)count;
+        cc_scan_anchors(scan, x, stop);
+    }
     if (scan->x < end) {
         return 0;
     }
@@ -59,7 +68,7 @@ CC_HELPER void cc_seek(cc_scan *scan, int32_t octave, int32_t sweep)
 {
     for (; octave < scan->reached; octave++, sweep = 0) {
         const cc_level *const level = &scan->levels[octave];
-        for (; sweep < CC_POSES + (CC_ANGLES != 0); sweep++) {
+        for (; sweep < CC_POSES + (CC_ANGLES || CC_HYBRID); sweep++) {
             if (level->due[sweep] == level->clock) {
                 const int anchors = CC_SWEEPS && (!(CC_ANGLES || CC_HYBRID) || sweep < CC_SWEEPS);
                 const int32_t lag = CC_HYBRID && sweep == CC_SWEEPS ? CC_CELL_LAG : CC_POSE_LAG;
@@ -85,7 +94,7 @@ CC_OUTLINE void cc_visit(cc_scan *scan)
 #if CC_HYBRID
     const int ended = scan->sweep < CC_SWEEPS    ? cc_visit_anchors(scan)
                       : scan->sweep == CC_SWEEPS ? cc_visit_cells(scan)
-                                                 : cc_visit_supplied(scan);
+                                                 : cc_visit_boxes(scan);
 #elif CC_ANGLES && CC_SWEEPS
     const int ended = scan->sweep == CC_SWEEPS ? cc_visit_poses(scan) : cc_visit_anchors(scan);
 #elif CC_ANGLES
@@ -112,7 +121,10 @@ CC_INLINE int cc_has_ended(const cc_level *level)
  * since a level's repeats need nothing from the one below. */
 CC_HELPER void cc_advance(cc_scan *scan, const uint8_t *pixels)
 {
-    if ((scan->flags & CC_CUT_SHORT) != 0 && !cc_poses_wait(scan)) {
+    const int32_t first_row = scan->focus.first_row;
+    if (pixels != NULL && scan->pushed - scan->top <= first_row) {
+        cc_pass_over_row(scan);
+    } else if (((scan->flags & CC_CUT_SHORT) != 0 || first_row >= 0) && !cc_poses_wait(scan)) {
         scan->first = scan->level_count;
     } else if (pixels == NULL && cc_has_ended(&scan->levels[scan->first])) {
         scan->first++;
@@ -138,6 +150,26 @@ CC_INLINE void cc_start_search(cc_scan *scan, const cc_image *frame, const cc_op
 #if CC_ANGLES
     cc_schedule_supplied(scan);
 #endif
+}
+
+#define CC_VIEW_OF(leaf) cc_branches[leaf].view
+
+/* A frame with no windows to scan needs only the rows of its known objects' patches. */
+CC_INLINE void cc_start_following(cc_scan *scan)
+{
+#if CC_HYBRID
+    const int32_t first_row = cc_schedule_known(scan);
+#else
+    const int32_t first_row = scan->focus.followed != 0 ? -1 : 0;
+#endif
+    if (scan->focus.length == 0 && first_row >= 0) {
+        scan->focus.first_row = first_row;
+        for (int32_t octave = 0; octave < scan->octaves; octave++) {
+            for (int32_t sweep = 0; sweep < CC_POSES; sweep++) {
+                ((volatile int32_t *)scan->levels[octave].due)[sweep] = CC_NEVER; /* or it may call memset */
+            }
+        }
+    }
 }
 
 CC_INLINE int cc_needs_rows(const cc_scan *scan)

@@ -29,6 +29,7 @@ struct cc_scan {
     cc_level *levels;
     cc_hit *hits; /* without a last node, from the top of the frame down, by cc_hit_top */
     cc_box *supplied;
+    cc_focus focus;
 #if CC_PREFILTER
     cc_ring prefilter[CC_PREFILTER];
 #endif

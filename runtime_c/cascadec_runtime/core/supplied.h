@@ -1,6 +1,6 @@
 /* The pose of boxes that the caller supplies. */
 
-#if CC_ANGLES
+#if CC_ANGLES || CC_HYBRID
 
 /* The window that stands for a supplied box. */
 typedef struct {
@@ -32,14 +32,19 @@ CC_HELPER void cc_locate_box(const cc_scan *scan, const cc_box *box, cc_location
     location->y = cc_clamp(cc_round_shift(y, up + 1), CC_INSET_Y, level->height - 1 - CC_INSET_Y);
 }
 
+CC_INLINE void cc_schedule_location(cc_scan *scan, const cc_location *location)
+{
+    int32_t *const due = &scan->levels[location->octave].due[CC_POSES];
+    *due = cc_min(*due, location->y + CC_POSE_LAG);
+}
+
 /* Makes each octave due at the row of its highest supplied box. */
 CC_HELPER void cc_schedule_supplied(cc_scan *scan)
 {
     for (int32_t i = 0; i < scan->supplied_count; i++) {
         cc_location location;
         cc_locate_box(scan, &scan->supplied[i], &location);
-        int32_t *const due = &scan->levels[location.octave].due[CC_POSES];
-        *due = cc_min(*due, location.y + CC_POSE_LAG);
+        cc_schedule_location(scan, &location);
     }
 }
 
@@ -52,6 +57,9 @@ CC_INLINE int cc_pose_is_due(cc_scan *scan, int32_t octave, int32_t y)
     return octave == scan->octave && y == scan->y;
 }
 
+#endif
+
+#if CC_ANGLES
 CC_INLINE void cc_pose_supplied(cc_scan *scan, cc_box *box)
 {
     cc_location location;
@@ -72,7 +80,7 @@ CC_INLINE void cc_pose_supplied(cc_scan *scan, cc_box *box)
 CC_INLINE int cc_poses_wait(const cc_scan *scan)
 {
     int waiting = 0;
-    for (int32_t octave = 0; CC_ANGLES && octave < scan->octaves; octave++) {
+    for (int32_t octave = 0; (CC_ANGLES || CC_HYBRID) && octave < scan->octaves; octave++) {
         waiting |= scan->levels[octave].due[CC_POSES] != CC_NEVER;
     }
     return waiting;

@@ -8,8 +8,14 @@ CC_OUTLINE void cc_judge_cell(cc_scan *scan, const cc_tally *cell, int32_t colum
     cc_hit hit;
     cc_start(&w, scan, column * CC_CELL + cc_cell_offset(cell, 0), cc_cell_size(cell), 0);
     w.anchor_y = w.y += cc_cell_offset(cell, 1);
+    cc_window_box(&w, &hit.extent);
+    if (cc_is_known(scan, &hit.extent)) {
+        return;
+    }
+    hit.place = (uint32_t)scan->octave << 28 | (uint32_t)(w.y << 14 | w.x);
     hit.first_score = (int16_t)cc_clamp(added, -CC_MOST_ADDED, CC_MOST_ADDED);
     hit.leaf = (uint8_t)cell->best;
+    cc_take_patch(&w);
     cc_judge_window(&w, &hit);
 #ifdef CASCADEC_TRACE
     const int32_t fields[CC_TRACE_FIELDS] = {
@@ -40,18 +46,5 @@ CC_OUTLINE int cc_visit_cells(cc_scan *scan)
         cc_clear_cells(cc_cell_row(level, row - 1), columns);
     }
     level->due[CC_SWEEPS] = scan->y + CC_CELL < level->height ? level->clock + CC_CELL : CC_NEVER;
-    return 1;
-}
-
-/* Sees to the next supplied box. Returns whether that ended the row that is due. */
-CC_INLINE int cc_visit_supplied(cc_scan *scan)
-{
-#if CC_ANGLES
-    cc_pose_supplied(scan, &scan->supplied[scan->x++]);
-#endif
-    if (scan->x < scan->supplied_count) {
-        return 0;
-    }
-    scan->levels[scan->octave].due[CC_POSES] = scan->later;
     return 1;
 }

@@ -38,6 +38,7 @@ CC_HELPER void cc_turn_back(int16_t *point, const cc_turn *turn)
 CC_OUTLINE const int16_t *cc_read_turned(const cc_window *w, const cc_turn *turn)
 {
     cc_take_turned_patch(w, turn);
+    cc_normalise((uint8_t *)w->scan->node);
     int16_t *const outputs = cc_run_node(w->scan), *const angles = outputs + CC_BOX_OUTPUTS + CC_LABELS;
     cc_turn_back(outputs, turn);
     for (int32_t i = 0; i < CC_LANDMARKS; i++) {

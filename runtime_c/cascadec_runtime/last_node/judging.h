@@ -3,11 +3,10 @@
 #define CC_ANGLE_UNIT 12 /* hundredths of a degree, for each step of an output */
 #define CC_MOST_ANGLE 18000
 
-/* The patch is at the start of scan->node. */
+/* The patch, normalised, is at the start of scan->node. */
 CC_OUTLINE int16_t *cc_run_node(cc_scan *scan)
 {
     uint8_t *values = (uint8_t *)scan->node;
-    cc_normalise(values);
     for (int32_t i = 0; i < CC_NODE_LAYERS; i++) {
         const cc_node_shape *const shape = &cc_node_shapes[i];
         const uint8_t *lines[CC_MOST_LINES];

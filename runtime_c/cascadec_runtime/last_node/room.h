@@ -1,9 +1,11 @@
 /* Room for hits. Which are kept does not depend on the order in which they come. */
 
+#define CC_KNOWN_PLACE UINT32_C(0xFFFFFF00) /* plus its slot, as the place of a known object's hit */
+
 /* A hybrid's hits are judged before they are kept, and those of a dense root only after. */
 CC_INLINE int32_t cc_rank(const cc_hit *hit)
 {
-    return CC_HYBRID ? cc_score(hit) : hit->first_score;
+    return CC_HYBRID ? cc_score(hit) : hit->place >= CC_KNOWN_PLACE ? INT32_MAX : hit->first_score;
 }
 
 CC_INLINE int cc_outranks(int32_t score, uint32_t place, int32_t other_score, uint32_t other_place)

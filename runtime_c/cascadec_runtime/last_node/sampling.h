@@ -73,15 +73,15 @@ CC_KERNEL void cc_sample_line(
     }
 }
 
-#if CC_CONTRAST_FLOOR
-#define CC_CONTRAST 32 /* the mean distance from the mean, in the middle of a normalised patch */
-#define CC_RIM (CC_PATCH / 4 * 2) /* samples round the middle */
-#define CC_MIDDLE (2 * CC_PATCH - 2 * CC_RIM)
-
 CC_INLINE uint8_t *cc_luma_line(uint8_t *patch, int32_t y)
 {
     return patch + (CC_LINES * (y >> 1) + (y & 1)) * 2 * CC_PATCH;
 }
+
+#if CC_CONTRAST_FLOOR
+#define CC_CONTRAST 32 /* the mean distance from the mean, in the middle of a normalised patch */
+#define CC_RIM (CC_PATCH / 4 * 2) /* samples round the middle */
+#define CC_MIDDLE (2 * CC_PATCH - 2 * CC_RIM)
 
 /* Of the middle's samples from one grey level. */
 CC_HELPER int32_t cc_summed_distance(uint8_t *patch, int32_t from)

@@ -45,7 +45,7 @@ CC_INLINE int32_t cc_take_members(cc_scan *scan, const cc_hit *leader, cc_extent
 CC_INLINE void cc_copy_details(const cc_scan *scan, cc_box *box, const cc_hit *leader)
 {
     box->label = leader->label;
-    box->leaf = box->view = box->yaw = box->pitch = box->roll = 0;
+    box->id = box->leaf = box->view = box->yaw = box->pitch = box->roll = 0;
 #if CC_HYBRID
     box->leaf = leader->leaf;
     box->view = cc_branches[leader->leaf].view;

@@ -2,12 +2,6 @@
 
 #define CC_FINISHED INT16_MAX /* a hit's `due`, when it needs no more passes */
 
-CC_HELPER const int16_t *cc_read_box(cc_scan *scan, const cc_extent *box, int32_t level)
-{
-    cc_take_patch(scan, box, level, (uint8_t *)scan->node);
-    return cc_run_node(scan);
-}
-
 CC_HELPER void cc_schedule_hit(cc_scan *scan, cc_hit *hit)
 {
     int32_t due;
@@ -16,12 +10,38 @@ CC_HELPER void cc_schedule_hit(cc_scan *scan, cc_hit *hit)
     scan->hits_due = cc_min(scan->hits_due, due);
 }
 
+/* The hit has its extent. */
+CC_HELPER void cc_start_hit(cc_scan *scan, cc_hit *hit, uint32_t place, int32_t score)
+{
+    hit->place = place;
+    hit->first_score = (int16_t)score;
+    hit->second_score = CC_NO_SCORE;
+    hit->passes = 0;
+    hit->label = 0;
+    cc_schedule_hit(scan, hit);
+}
+
+CC_INLINE void cc_start_following(cc_scan *scan)
+{
+    for (int32_t slot = 0; cc_any_from(scan, slot); slot++) {
+        cc_hit *const hit = &scan->hits[scan->hit_count];
+        if (cc_expect(scan, slot, hit->extent.centre, hit->extent.sides) != NULL) {
+            cc_start_hit(scan, hit, CC_KNOWN_PLACE + (uint32_t)slot, CC_KNOWN_SCORE);
+            scan->hit_count++;
+        }
+    }
+}
+
 CC_OUTLINE void cc_judge(cc_scan *scan, cc_hit *hit)
 {
     cc_extent before;
     cc_copy_extent(&before, &hit->extent);
-    cc_take_verdict(scan, hit, &before, cc_read_box(scan, &before, hit->level));
+    cc_take_patch(scan, &before, hit->level, (uint8_t *)scan->node);
     hit->due = CC_FINISHED;
+    if (hit->place >= CC_KNOWN_PLACE && hit->passes == 0 && cc_rests(scan, (int32_t)(hit->place & 255))) {
+        return;
+    }
+    cc_take_verdict(scan, hit, &before, cc_run_node(scan));
     hit->passes = (hit->passes + 1u) & 7u;
     if (hit->passes < CC_NODE_PASSES && cc_score(hit) >= CC_RETRY &&
         !cc_overlap(&before, &hit->extent, CC_SETTLED)) {
@@ -56,7 +76,8 @@ CC_INLINE void cc_visit_supplied(cc_scan *scan)
     int32_t due;
     const int32_t level = cc_plan_patch(scan, &extent, 0, &due);
     if (due == scan->rows) {
-        const int16_t *const outputs = cc_read_box(scan, &extent, level);
+        cc_take_patch(scan, &extent, level, (uint8_t *)scan->node);
+        const int16_t *const outputs = cc_run_node(scan);
         box->yaw = cc_angle(outputs, 0);
         box->pitch = cc_angle(outputs, 1);
         box->roll = cc_angle(outputs, 2);

@@ -49,4 +49,5 @@ CC_OUTLINE void cc_take_patch(cc_scan *scan, const cc_extent *box, int32_t index
                            scan->taps, chroma);
         }
     }
+    cc_normalise(patch);
 }

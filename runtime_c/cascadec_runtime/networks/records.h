@@ -4,4 +4,5 @@ typedef struct {
     uint8_t halvings;            /* from the picture's blocks to its input */
     uint8_t left, margins;       /* columns of padding: on the left, and in all */
     int16_t bytes;               /* of one column of its input */
+    int16_t halo;                /* pixels from a row that it gives to the cells that depend on it */
 } cc_stage;

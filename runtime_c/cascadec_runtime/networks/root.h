@@ -25,6 +25,15 @@ CC_INLINE int cc_can_run(const cc_level *level, int32_t stage)
            (come > first && come == CC_SIDE(level->height, own->halvings));
 }
 
+/* Whether a stage's next row has a part in any proposal of a tracked frame's turn. */
+CC_INLINE int cc_is_wanted(const cc_scan *scan, const cc_level *level, int32_t stage)
+{
+    const int32_t halvings = cc_stages[cc_min(stage + 1, CC_STAGES)].halvings;
+    const int32_t y = level->done[stage] << (halvings + 1), halo = cc_stages[stage].halo;
+    const int32_t last = cc_min(y + halo, CC_SIDE(scan->height, scan->octave) - 1);
+    return scan->focus.tracker == NULL || cc_in_turn(scan, scan->octave, cc_max(y - halo, 0), last);
+}
+
 CC_INLINE void cc_run_stage(cc_scan *scan, cc_level *level, int32_t stage)
 {
     const cc_stage *const own = &cc_stages[stage];
@@ -94,15 +103,11 @@ CC_OUTLINE void cc_propose(cc_scan *scan, const cc_level *level, int32_t y)
         }
         cc_extent box;
         cc_cell_box(scan, &box, x, y);
-        cc_hit *const hit = cc_leads(scan, &box, x, y, score) ? cc_room_for(scan, score, place) : NULL;
+        const int proposed = cc_leads(scan, &box, x, y, score) && !cc_is_known(scan, &box);
+        cc_hit *const hit = proposed ? cc_room_for(scan, score, place) : NULL;
         if (hit != NULL) {
             cc_copy_extent(&hit->extent, &box);
-            hit->place = place;
-            hit->first_score = (int16_t)score;
-            hit->second_score = CC_NO_SCORE;
-            hit->passes = 0;
-            hit->label = 0;
-            cc_schedule_hit(scan, hit);
+            cc_start_hit(scan, hit, place, score);
         }
     }
 }

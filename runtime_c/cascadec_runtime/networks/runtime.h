@@ -3,6 +3,8 @@
 #include "../core/version.h"
 #include "../core/arithmetic.h"
 #include "../last_node/last_node.h"
+#include "../tracking/focus.h"
+#include "../tracking/known.h"
 #include "trace.h"
 #include "lanes.h"
 #include "luma.h"
@@ -15,3 +17,4 @@
 #include "schedule.h"
 #include "../core/calls.h"
 #include "../last_node/calls.h"
+#include "../tracking/calls.h"

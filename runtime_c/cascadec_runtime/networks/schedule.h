@@ -2,6 +2,7 @@
  * overflows. Then come the patches that waited for that row. Each is one slice of work. */
 
 #define CC_CAN_POSE(width, height) 1
+#define CC_VIEW_OF(leaf) 0
 
 CC_HELPER void cc_start_search(cc_scan *scan, const cc_image *frame, const cc_options *options)
 {
@@ -63,7 +64,9 @@ CC_OUTLINE void cc_visit(cc_scan *scan)
         scan->hits_due = CC_NEVER;
     } else if (scan->octave < scan->reached) {
         cc_level *const level = &scan->levels[scan->octave];
-        if (scan->stage < CC_STAGES) {
+        if (!cc_is_wanted(scan, level, scan->stage)) {
+            /* the row is left as it is, and nothing reads it */
+        } else if (scan->stage < CC_STAGES) {
             cc_run_stage(scan, level, scan->stage);
         } else {
             cc_propose(scan, level, level->done[CC_STAGES]);
@@ -84,7 +87,7 @@ CC_INLINE void cc_do_slice(cc_scan *scan)
 
 CC_INLINE int cc_needs_rows(const cc_scan *scan)
 {
-    return scan->scanned != 0 || scan->supplied_due != CC_NEVER;
+    return scan->scanned != 0 || scan->supplied_due != CC_NEVER || scan->focus.followed != 0;
 }
 
 /* `pixels` is the region's next row. */

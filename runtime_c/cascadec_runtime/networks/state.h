@@ -13,6 +13,7 @@ struct cc_scan {
     cc_level *levels;
     cc_hit *hits;
     cc_box *supplied;
+    cc_focus focus;
     const uint8_t *zeros; /* a line of padding */
     uint32_t phase, flags, work, work_cap;
     int32_t left, top, width, height; /* the region */

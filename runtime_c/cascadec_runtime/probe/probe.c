@@ -3,7 +3,7 @@
 #include "board.h"
 #include "cc.h"
 
-enum { TAG_ROW = 1, TAG_EXIT, TAG_DIGEST, TAG_RESULT };
+enum { TAG_ROW = 1, TAG_EXIT, TAG_DIGEST, TAG_TRACKER, TAG_RESULT };
 enum { MODE_DIGEST, MODE_LIST, MODE_STREAM, MODE_STACK };
 enum { NO_MEMORY = -100 };
 enum { RESULT_WORDS = 6 }; /* before a result's boxes */
@@ -132,19 +132,47 @@ static int32_t *box_word(cc_box *box, int32_t index)
     return (int32_t *)(void *)((char *)box + (size_t)index * sizeof(int32_t));
 }
 
+/* A tracker lies at the start of the free RAM, and lasts from job to job. Returns NULL if the job
+ * is a full search. */
+static cc_tracker *get_tracker(uint8_t *ram)
+{
+    const int32_t budget = get(), state_bytes = get();
+    if (budget < 0) {
+        return NULL;
+    }
+    for (size_t i = 0; state_bytes == 0 && i < sizeof(cc_tracker); i++) {
+        ((volatile uint8_t *)ram)[i] = 0;
+    }
+    if (state_bytes > 0) {
+        board_read(ram, (size_t)state_bytes);
+    }
+    cc_tracker *const tracker = (cc_tracker *)(void *)ram;
+    tracker->budget = budget;
+    return tracker;
+}
+
+static void put_tracker(const cc_tracker *tracker)
+{
+    put(TAG_TRACKER);
+    put(sizeof *tracker / 4);
+    flush();
+    board_write(tracker, sizeof *tracker);
+}
+
 /* Reads the frame a row at a time, as a camera would deliver it. */
-static int32_t stream(const cc_image *image, const cc_options *options, uint8_t *row,
-                      uint8_t *workspace, size_t bytes, cc_box *boxes, int32_t capacity,
-                      cc_report *report)
+static int32_t stream(cc_tracker *tracker, const cc_image *image, const cc_options *options,
+                      uint8_t *row, uint8_t *workspace, size_t bytes, cc_box *boxes,
+                      int32_t capacity, cc_report *report)
 {
     cc_scan *scan;
-    const int32_t error = cc_begin(&scan, image, options, workspace, bytes);
+    const int32_t error = tracker ? cc_track_begin(&scan, tracker, image, options, workspace, bytes)
+                                  : cc_begin(&scan, image, options, workspace, bytes);
     for (int32_t y = 0; y < image->height; y++) {
         board_read(row, (size_t)image->stride);
         for (int32_t more = cc_push_row(scan, row); more > 0; more = cc_drain(scan)) {
         }
     }
-    return error != 0 ? error : cc_finish(scan, boxes, capacity, report);
+    return error != 0 ? error : (tracker ? cc_track_finish : cc_finish)(scan, boxes, capacity, report);
 }
 
 /* Returns 0 if the job does not fit the board's RAM, which leaves its input half read. */
@@ -154,7 +182,11 @@ static int serve(void)
     cc_options options;
     cc_report report = {0, 0};
     size_t room;
-    cc_box *const supplied = (cc_box *)(void *)board_free_ram(&room);
+    uint8_t *const ram = (uint8_t *)board_free_ram(&room);
+    cc_tracker *const tracker = get_tracker(ram);
+    const size_t taken = tracker ? sizeof *tracker : 0;
+    cc_box *const supplied = (cc_box *)(void *)(ram + taken);
+    room -= taken;
     mode = get();
     const int32_t skew = get();
     image.width = get(), image.height = get(), image.stride = get(), image.format = get();
@@ -165,7 +197,8 @@ static int serve(void)
     options.work_cap = get(), options.pose_only = get(), options.supplied_count = get();
     options.supplied = supplied;
 
-    const int32_t capacity = CC_HIT_CAPACITY(image.width, image.height); /* a box has a hit */
+    /* A box has a hit. */
+    const int32_t capacity = tracker ? CC_MAX_TRACKS : CC_HIT_CAPACITY(image.width, image.height);
     const size_t bytes = cc_workspace_bytes(image.width, image.height);
     const size_t frame = (size_t)image.stride * (size_t)image.height;
     /* The boxes, the workspace and the frame, the last two `skew` bytes past a word. */
@@ -186,7 +219,12 @@ static int serve(void)
         }
         image.pixels = pixels;
         if (mode == MODE_STREAM || fixed + frame > room) {
-            count = stream(&image, &options, pixels, workspace, bytes, boxes, capacity, &report);
+            count = stream(tracker, &image, &options, pixels, workspace, bytes, boxes, capacity, &report);
+        } else if (tracker) {
+            board_read(pixels, frame);
+            board_count_start();
+            count = cc_track(tracker, &image, &options, workspace, bytes, boxes, capacity, &report);
+            instructions = board_count_stop();
         } else if (mode == MODE_STACK) {
             board_read(pixels, frame);
             board_stack_paint();
@@ -202,6 +240,9 @@ static int serve(void)
 #ifdef CASCADEC_TRACE
     put_digests();
 #endif
+    if (tracker) {
+        put_tracker(tracker);
+    }
     const int32_t written = count < 0 ? 0 : options.supplied_count + count;
     put(TAG_RESULT);
     put(RESULT_WORDS + BOX_WORDS * (uint32_t)written);

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.geometry import box_sides
-from cascadec_core.model.parts import Hybrid, Model, Proposing
+from cascadec_core.model.parts import LEAST_BOXES, Hybrid, Model, Proposing
 from cascadec_core.model.window import Plane
 from cascadec_core.networks.extents import DOUBLING
 from cascadec_core.networks.layers import Layer, multiply_adds
@@ -202,12 +202,15 @@ def hybrid_skeleton(cascade: Model, task: Task, recipe: Recipe) -> Hybrid:
     """Its trees propose every hit that leads, and add nothing to a score."""
     planes = tuple(dict.fromkeys([*cascade.pyramid.planes, Plane()]))
     least = math.sqrt(math.prod(box_sides(cascade.window, 0))) / 16
+    pixels_a_box = int(np.clip(1.2 * (least * 2**cascade.first_octave) ** 2, 256, 1024))
+    if recipe.networks.boxes:
+        pixels_a_box = max(64, math.prod(recipe.frame) // (recipe.networks.boxes - LEAST_BOXES))
     return Hybrid(
         **asdict(replace(cascade, pyramid=replace(cascade.pyramid, planes=planes))),
         proposing=Proposing(cell=max(2, round(least / 3)), least=0, gain=0, most=0),
         last_node=hybrid_node(task, recipe),
         overlap=_HYBRID_OVERLAP,
-        pixels_a_box=int(np.clip(1.2 * (least * 2**cascade.first_octave) ** 2, 256, 1024)),
+        pixels_a_box=pixels_a_box,
         angles=task.angles,
         landmarks=task.landmarks,
     )

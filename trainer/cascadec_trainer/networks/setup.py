@@ -63,7 +63,7 @@ def open_setup(
     in_frame = defaults.sizes_in_frame(parts[0], labels, recipe.frame, only_far_larger=True)
     octave = design.choose_first_octave(in_frame if len(in_frame) else sizes, recipe.min_size)
     too_small = float(np.mean(in_frame < FINEST_SIZE << octave)) if len(in_frame) else 0
-    angles, landmarks = _details(boxes)
+    angles, landmarks = _details(boxes if recipe.networks.details else ())
     frame = recipe.frame if too_small < 0.5 else None
     reading = Reading(
         labels,

@@ -71,7 +71,8 @@ class Networks(Options, frozen=True):
         float,
         Meta(ge=0, le=100),
         about(
-            "How much the errors of pose and landmarks count, against those of scores and boxes.",
+            "How much the errors of pose and landmarks count, against those of scores and boxes. "
+            "At 0, the model gives neither.",
             change="Raise it if they matter more to you than the last few objects.",
         ),
     ] = 1.0
@@ -93,6 +94,15 @@ class Networks(Options, frozen=True):
             "for you.",
         ),
     ] = 8.0
+    boxes: Annotated[
+        Annotated[int, Meta(ge=20, le=4096)] | None,
+        about(
+            "How many boxes a hybrid has room for in a frame of the size `frame`. Larger frames get "
+            "more. An object may take two or three.",
+            change="Lower it to save RAM: each takes from 28 bytes.",
+            default="about as many as the smallest objects that would fill the frame",
+        ),
+    ] = None
     megapixels: Annotated[
         int,
         Meta(ge=1, le=100_000),

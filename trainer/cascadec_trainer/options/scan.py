@@ -10,7 +10,7 @@ from cascadec_trainer.options.fields import Options, Rate, about
 class Scan(Options, frozen=True):
     resolution: Annotated[
         float,
-        Meta(ge=12, le=48),
+        Meta(ge=10, le=48),
         about(
             "The size of the smallest window, in pixels of the octave that it reads. Every "
             "object is seen at between this size and twice it. Without coarse sweeps it cannot "
