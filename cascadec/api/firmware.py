@@ -18,7 +18,10 @@ from cascadec.outputs.checks import check_folder, optional_path
 from cascadec.text.quantities import Amount, Pair, byte_count, pair
 from cascadec.video.clips import clips_of
 from cascadec_codegen import exporting
+from cascadec_codegen.targets import Target
+from cascadec_codegen.targets.dev_boards import find_dev_board
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME, DEFAULT_PREFIX
+from cascadec_core.errors import CascadecError
 from cascadec_core.image_files import find_images
 from cascadec_core.images import as_pixels
 from cascadec_core.model.file import AnyModel
@@ -37,6 +40,7 @@ def export(
     output: str | Path,
     *,
     target: str | None = None,
+    board: str | None = None,
     frame: Pair = DEFAULT_FRAME,
     prefix: str = DEFAULT_PREFIX,
     project: str | None = None,
@@ -47,20 +51,23 @@ def export(
     """Writes the model as a folder of C. If `dropped_nodes` is not 0, its detections changed.
 
     With no `target` it suits any 32-bit board. A target leaves out other processors' vector code.
+    A `board` sets the target, and puts the hottest code and tables in its RAM.
     Only an earlier export's files are replaced, unless `force` is set.
     """
-    size = pair(frame, "a frame")
+    size, machine = pair(frame, "a frame"), target if board is None else find_dev_board(board)
+    if isinstance(machine, Target) and target not in (None, machine.name):
+        raise CascadecError(f"the board {board} has the target {machine.name}, not {target}")
     flash, ram = byte_count(flash_budget, "a flash budget"), byte_count(ram_budget, "a RAM budget")
     check_folder(Path(output))
     detector = opened(model)
     name = Path(detector.name).name  # the same export, wherever the file lies
-    parsed, choices = detector.model, (target, size, prefix, flash, ram, force, name)
+    parsed, choices = detector.model, (machine, size, prefix, flash, ram, force, name)
     check_frame(parsed, size)
     if project is None:
         return exporting.export(parsed, Path(output), *choices)
     from cascadec_codegen.projects.exporting import export_project
 
-    return export_project(parsed, Path(output), project, *choices)
+    return export_project(parsed, Path(output), project, *choices, board)
 
 
 def verify(

@@ -21,13 +21,18 @@ _PROFILED = 15  # functions that are printed
 @click.argument("model")
 @shared.output("DIR", "The folder to write.")
 @shared.target(default=None)
+@click.option(
+    "--board",
+    metavar="B",
+    help="rp2040, rp2350, esp32-cam or esp32-s3. Sets the target, and what goes in RAM.",
+)
 @click.option("--frame", default="320x240", show_default=True, metavar="WxH", help="The largest.")
 @click.option("--prefix", default="detector", show_default=True, help="Of files and C names.")
 @click.option(
     "--project",
     metavar="KIND",
     help="Add build files, an example and a self-test: cmake, arduino, platformio, esp-idf, "
-    "zephyr or micropython.",
+    "pico, zephyr or micropython.",
 )
 @click.option("--flash-budget", metavar="SIZE", help="Such as 48K. Unrolls and keeps what fits.")
 @click.option("--ram-budget", metavar="SIZE", help="Refuse if the frame needs more.")

@@ -55,8 +55,8 @@ def target(default: str | None = "host") -> Decorator:
         "--target",
         default=default,
         metavar="T",
-        help="host, portable, cortex-m0, cortex-m4, cortex-m7, cortex-m33, cortex-m55, rv32imc or "
-        f"aarch64. By default {default or 'any 32-bit board, measured as cortex-m4'}.",
+        help="host, portable, cortex-m0, cortex-m4, cortex-m7, cortex-m33, cortex-m55, rv32imc, "
+        f"xtensa or aarch64. By default {default or 'any 32-bit board, measured as cortex-m4'}.",
     )
 
 

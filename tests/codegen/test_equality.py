@@ -26,7 +26,7 @@ from support.random_models import random_model
 
 FIRST_SEED = int(os.environ.get("CASCADEC_FIRST_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CASCADEC_RANDOM_MODELS", "20")))
-ROTA = ("host", "portable", "cortex-m55", "host", "cortex-m4", "rv32imc", "cortex-m0", "aarch64")
+ROTA = ("host", "portable", "cortex-m55", "xtensa", "cortex-m4", "rv32imc", "cortex-m0", "aarch64")
 LEVEL = os.environ.get("CASCADEC_RANDOM_LEVEL", "-O0")  # compiling is most of the time
 STRICT = ("-Wconversion", "-Wshadow", "-pedantic")
 

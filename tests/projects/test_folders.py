@@ -98,7 +98,10 @@ def test_the_self_test_is_that_of_the_model_as_shortened_for_a_budget(tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "pattern"),
-    [("esp-idf", "CMakeLists.txt"), ("zephyr", "CMakeLists.txt"), ("micropython", "micropython.*")],
+    [
+        *((kind, "CMakeLists.txt") for kind in ("esp-idf", "zephyr", "pico")),
+        ("micropython", "micropython.*"),
+    ],
 )
 def test_build_files_that_no_test_builds_name_exactly_the_sources(tmp_path, kind, pattern):
     export_project(stump(9), tmp_path, kind)

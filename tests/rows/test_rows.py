@@ -27,6 +27,7 @@ PATHS = {
     "cortex-m0": "word",
     "cortex-m0-microbit": "word",
     "rv32imc": "word",
+    "xtensa": "word",
     "cortex-m4": "dsp",
     "cortex-m7": "dsp",
     "cortex-m33": "dsp",

@@ -72,7 +72,7 @@ def test_a_face_that_goes_right_and_back_and_right_again_is_counted(tmp_path):
     [
         *("benchmarks/papers/reproduce.py", "benchmarks/pose.py", "benchmarks/scale.py"),
         *(f"benchmarks/stock/{name}.py" for name in ("conditions", "interfaces", "peers", "video")),
-        "examples/faces/train.py",
+        *("benchmarks/cycles/boards.py", "examples/faces/train.py"),
     ],
 )
 def test_a_script_that_needs_outside_data_still_starts(script):

@@ -19,6 +19,9 @@ __attribute__((noinline)) static void spin(uint32_t turns, uint32_t odd)
 #elif defined(__riscv)
     __asm__ volatile("beqz %1, 1f\n nop\n 1: addi %0, %0, -1\n bnez %0, 1b"
                      : "+r"(turns) : "r"(odd));
+#elif defined(__XTENSA__)
+    __asm__ volatile("beqz %1, 1f\n nop\n 1: addi %0, %0, -1\n bnez %0, 1b"
+                     : "+r"(turns) : "r"(odd));
 #elif defined(__aarch64__)
     __asm__ volatile("cbz %w1, 1f\n nop\n 1: subs %w0, %w0, #1\n bne 1b"
                      : "+r"(turns) : "r"(odd) : "cc");
@@ -67,6 +70,9 @@ int main(void)
         case EXIT:
             return (int)argument;
         case TRAP:
+#if defined(__XTENSA__)
+            __asm__ volatile("ill"); /* its trap is a breakpoint, which needs a debugger */
+#endif
             __builtin_trap();
         case HANG:
             while (initialised) {

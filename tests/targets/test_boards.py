@@ -75,6 +75,11 @@ def test_the_risc_v_core_is_one_that_every_qemu_starts():
     assert "," not in machine[machine.index("-cpu") + 1]
 
 
+def test_xtensa_refuses_a_count_that_its_timer_cannot_hold(probe):
+    with pytest.raises(CascadecError, match="cannot count beyond"):
+        probe("xtensa").overheads([420_000_000])
+
+
 def test_counts_are_exact_past_the_low_word_of_the_risc_v_timer(probe):
     assert len(probe("rv32imc").overheads([2, 420_000_000, 3])) == 1
 
@@ -92,7 +97,9 @@ def test_profile_needs_a_target_that_counts(probe):
         profile(TARGETS["host"], probe("host").elf, b"")
 
 
-@pytest.mark.parametrize("name", ["host", "big-endian", "cortex-m4", "rv32imc", "aarch64"])
+@pytest.mark.parametrize(
+    "name", ["host", "big-endian", "cortex-m4", "rv32imc", "xtensa", "aarch64"]
+)
 def test_exit_code_is_reported(probe, name):
     with pytest.raises(CascadecError, match=rf"{name} failed \(exit code 42\)"):
         probe(name).ask((EXIT, 42))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -64,6 +64,19 @@ def fit(
 ) -> Export:
     """What `export` would write."""
     wanted = DEFAULT_BOARD if target is None else tuned_target(target)
+    if wanted.fast_memory and ram_budget is not None:
+        # The hot code and tables get what the budget leaves. Their sizes are only estimated.
+        cold = fit(
+            model, replace(wanted, fast_memory=None), frame, prefix, flash_budget, ram_budget, name
+        )
+        assert cold.footprint is not None
+        for share in (1, 0.85, 0.5):
+            size = int(share * (ram_budget - cold.footprint.ram_bytes))
+            roomy = replace(wanted, fast_memory=replace(wanted.fast_memory, size=size))
+            made = fit(model, roomy, frame, prefix, flash_budget, None, name)
+            if made.footprint and made.footprint.ram_bytes <= ram_budget:
+                return made
+        return cold
 
     def files_of(kept: AnyModel, unroll: int, dropped_nodes: int) -> dict[str, str]:
         tuned_for = None if target is None else wanted

@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cascadec_codegen.targets import Target, build_object, find_compiler, section_sizes
+from cascadec_codegen.targets.binaries import fast_memory_bytes
+from cascadec_codegen.targets.build import BOARDS
 from cascadec_codegen.targets.tools import call
 from cascadec_codegen.templates.environment import environment
 from cascadec_codegen.templates.sources import api_calls
@@ -21,7 +23,7 @@ _RED_ZONE = 128  # of a leaf function, under an operating system
 class Footprint:
     flash_bytes: int  # code and tables, with what they take from libgcc
     workspace_bytes: int
-    static_bytes: int
+    static_bytes: int  # with the code and tables that a board keeps in RAM
     stack_bytes: int  # the worst case of any call
 
     @property
@@ -44,19 +46,34 @@ def measure(
         flags = ["-fstack-usage", *(["-fcallgraph-info"] if has_graph else [])]
         image = build_object(target, folder / f"{prefix}.c", [], {}, out, flags)
         stack = _deepest(image) + (0 if target.board else _RED_ZONE)
+        copied = fast_memory_bytes(target, image) if target.fast_memory else 0
         if target.board is not None:
-            image = _link_alone(compiler, image, prefix, tracking)
+            image = _link_alone(
+                [*compiler, *(str(BOARDS / name) for name in target.board.helpers)],
+                image,
+                prefix,
+                tracking,
+            )
         sizes = section_sizes(target, image)
         source = environment(prefix).get_template("workspace.c.j2").render(frames=frames)
         write_atomically(out / "workspace.c", source.encode())
         workspace = build_object(target, out / "workspace.c", [folder], {}, out)
-        return Footprint(sizes.flash, section_sizes(target, workspace).ram, sizes.ram, stack)
+        return Footprint(
+            sizes.flash, section_sizes(target, workspace).ram, sizes.ram + copied, stack
+        )
 
 
 def _link_alone(compiler: list[str], compiled: Path, prefix: str, tracking: bool) -> Path:
     """An image of the public calls and all that they need."""
     kept = [f"-Wl,-u,{prefix}_{name}" for name in api_calls(tracking=tracking)]
-    options = ["-nostdlib", "-static", f"-Wl,--gc-sections,--build-id=none,-e,{prefix}_detect"]
+    options = [
+        "-O2",
+        "-ffreestanding",
+        "-ffunction-sections",
+        "-nostdlib",
+        "-static",
+        f"-Wl,--gc-sections,--build-id=none,-e,{prefix}_detect",
+    ]
     image = compiled.with_suffix(".elf")
     call([*compiler, *options, *kept, compiled, "-lgcc", "-o", image], "linking the detector")
     return image
@@ -86,4 +103,4 @@ def _deepest(compiled: Path) -> int:
 
 def _bare(title: str) -> str:
     """A function's name, without its file in front or a clone's number behind."""
-    return re.sub(r"\.\d+", "", title.rpartition(":")[2])
+    return re.sub(r"[.$]\d+", "", title.rpartition(":")[2])

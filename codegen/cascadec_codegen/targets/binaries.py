@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cascadec_codegen.targets.dev_boards import FAST_SECTIONS
 from cascadec_codegen.targets.table import Target
 from cascadec_codegen.targets.tools import call, find_utility
 
@@ -21,6 +22,12 @@ def _describe(target: Target, binary: Path, utility: str, *options: str) -> list
 def section_sizes(target: Target, binary: Path) -> Sizes:
     text, data, bss = map(int, _describe(target, binary, "size", "-B")[1].split()[:3])
     return Sizes(flash=text + data, ram=data + bss)
+
+
+def fast_memory_bytes(target: Target, compiled: Path) -> int:
+    """Of an object file's code and tables that an SDK would copy to RAM."""
+    rows = (line.split() for line in _describe(target, compiled, "size", "-A"))
+    return sum(int(row[1]) for row in rows if row and row[0].startswith(FAST_SECTIONS))
 
 
 def undefined_symbols(target: Target, binary: Path) -> set[str]:

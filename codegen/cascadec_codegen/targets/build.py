@@ -54,7 +54,7 @@ def _board_arguments(target: Target) -> list[str | Path]:
         "-DBOARD_HOSTED=0",
         f"-DBOARD_CLOCK_KHZ={board.clock_khz}",
         f"-DBOARD_TIME_SHIFT={TIME_SHIFT}",
-        *(BOARDS / name for name in (board.core_source, "bare_metal.c", "stack.c")),
+        *(BOARDS / name for name in (board.core_source, *board.helpers, "bare_metal.c", "stack.c")),
         *("-nostdlib", "-static", "-Wl,--gc-sections", "-Wl,--build-id=none"),
         *(f"-Wl,--defsym=BOARD_{name}={value}" for name, value in layout.items()),
         *("-T", BOARDS / "bare_metal.ld", "-lgcc"),

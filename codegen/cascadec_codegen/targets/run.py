@@ -1,5 +1,6 @@
 """Running firmware, natively or under QEMU, and seeing where its instructions go."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from cascadec_codegen.targets.tools import call, find_emulator
 from cascadec_core.errors import CascadecError
 
 TIMEOUT_S = 300.0
+_IMAGE = "image.elf"  # a path of the user's might hold a comma, which QEMU would split at
 
 
 def _command(target: Target, elf: Path, options: Sequence[str]) -> list[str | Path]:
@@ -20,10 +22,10 @@ def _command(target: Target, elf: Path, options: Sequence[str]) -> list[str | Pa
     return [
         *find_emulator(target),
         *target.board.machine,
-        *("-display", "none", "-monitor", "none", "-serial", "null"),
+        *("-display", "none", "-monitor", "none"),
         *("-semihosting-config", "enable=on,target=native"),
         *options,
-        *("-kernel", elf),
+        *(word.format(_IMAGE) for word in target.board.loading),
     ]
 
 
@@ -36,6 +38,8 @@ def _finished_run(
         folder = Path(name)
         (folder / "input").write_bytes(input)
         (folder / "output").touch()
+        if target.board:
+            shutil.copyfile(elf, folder / _IMAGE)
         command = _command(target, elf.absolute(), options)
         call(command, f"the firmware for {target.name}", folder, timeout)
         yield folder

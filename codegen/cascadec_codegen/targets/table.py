@@ -30,6 +30,17 @@ class Board:
     flash_start: int
     flash_bytes: int
     ram_start: int
+    helpers: tuple[str, ...] = ()  # files beside `core_source`, with what libgcc lacks
+    loading: tuple[str, ...] = ("-serial", "null", "-kernel", "{}")  # QEMU's, with the image
+
+
+@dataclass(frozen=True)
+class FastMemory:
+    """The RAM of a chip that reads its flash through a small cache, and how its SDK fills that."""
+
+    code_section: str
+    table_section: str
+    size: int  # bytes that an export may take for its hottest code and tables
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,7 @@ class Target:
     stack_bytes: int = 64 * KIB
     big_endian: bool = False
     instruction_sets: frozenset[InstructionSet] = frozenset()  # whose code its export keeps
+    fast_memory: FastMemory | None = None
 
     @property
     def counts_instructions(self) -> bool:
@@ -112,6 +124,23 @@ _ALL = (
             flash_start=0x80000000,
             flash_bytes=4 * MIB,
             ram_start=0x80400000,
+        ),
+        ram_bytes=64 * MIB,
+    ),
+    Target(
+        "xtensa",
+        # The ESP8266's compiler and QEMU's core both have the ESP32's base instructions.
+        compiler=Tool("xtensa-lx106-elf-gcc", "gcc-xtensa-lx106"),
+        emulator=Tool("qemu-system-xtensa", "qemu-system-misc"),
+        board=Board(
+            "xtensa.c",
+            ("-M", "sim", "-cpu", "dc233c", "-m", "128"),
+            clock_khz=10_000,
+            flash_start=0x10000,
+            flash_bytes=4 * MIB,
+            ram_start=0x800000,
+            helpers=("xtensa_arithmetic.c",),
+            loading=("-serial", "none", "-device", "loader,file={},cpu-num=0"),
         ),
         ram_bytes=64 * MIB,
     ),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cascadec_codegen.plan.bands import PlaneRecord
 from cascadec_codegen.plan.front import NO_EXIT, FrontContrast
+from cascadec_codegen.plan.hot import choose_hot
 from cascadec_codegen.plan.networks import SPARE_WORDS, plan_networks
 from cascadec_codegen.plan.unrolling import default_unroll
 from cascadec_codegen.plan.whole import CACHE_AFTER, SLICE, Plan, SweepRecord, make_plan
@@ -77,7 +78,9 @@ def render(
             context |= _last_node_context(model)
             context |= {"hybrid": True, "least_hits": LEAST_BOXES, "turns": turns_of(model)}
     context |= {"model": model, "frame": frame, "model_id": _digest(to_bytes(model))}
-    context |= {"rules": rules_for(model)}
+    memory = target.fast_memory if target else None
+    hot = choose_hot(context.get("plan"), context["networks"], memory.size) if memory else set()
+    context |= {"rules": rules_for(model), "memory": memory if hot else None, "hot": hot}
     context |= {"origin": origin, "target": target, "version": version("cascadec")}
     jinja = environment(prefix, target.instruction_sets if target else ALL_INSTRUCTION_SETS)
 

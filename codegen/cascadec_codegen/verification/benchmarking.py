@@ -1,5 +1,6 @@
 """What a frame costs: instructions on an emulated board, or time on this machine."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -129,5 +130,5 @@ def _per_frame(totals: dict[str, int], frames: int) -> dict[str, int]:
     functions: Counter[str] = Counter()
     for name, count in totals.items():
         if name.startswith((f"{DEFAULT_PREFIX}_", "__")):
-            functions[name.removeprefix(f"{DEFAULT_PREFIX}_").partition(".")[0]] += count
+            functions[re.split("[.$]", name.removeprefix(f"{DEFAULT_PREFIX}_"))[0]] += count
     return {name: count // frames for name, count in functions.most_common()}

@@ -1,9 +1,6 @@
 /* board.h with no operating system: files by semihosting, counts from the emulator's clock. */
 #include "core.h"
 
-enum { SYS_OPEN = 1, SYS_WRITE0 = 4, SYS_WRITE = 5, SYS_READ = 6, SYS_EXIT_EXTENDED = 0x20 };
-enum { MODE_READ_BINARY = 1, MODE_WRITE_BINARY = 5, APPLICATION_EXIT = 0x20026 };
-
 extern uint8_t board_data_image[], board_data_start[], board_data_end[], board_bss_end[];
 extern uint8_t board_free_start[], board_free_end[];
 

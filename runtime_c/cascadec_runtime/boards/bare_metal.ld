@@ -15,7 +15,14 @@ board_free_end = ORIGIN(RAM) + LENGTH(RAM);
 
 SECTIONS
 {
-    .text : { KEEP(*(.start)) *(.text .text.*) *(.rodata .rodata.* .srodata .srodata.*) } > FLASH
+    .text : {
+        KEEP(*(.start))
+        board_hot_start = .;
+        *(.time_critical.* .iram1.*.literal) *(.iram1.* .dram1.*)
+        board_hot_end = .;
+        *(.literal .literal.* .text .text.*)
+        *(.rodata .rodata.* .srodata .srodata.*)
+    } > FLASH
     .data : ALIGN(8) {
         board_data_start = .;
         *(.data .data.* .sdata .sdata.*)

@@ -8,6 +8,9 @@
 void board_boot(void) __attribute__((noreturn));
 void board_fault(uintptr_t cause, uintptr_t address) __attribute__((noreturn));
 
+enum { SYS_OPEN = 1, SYS_WRITE0 = 4, SYS_WRITE = 5, SYS_READ = 6, SYS_EXIT_EXTENDED = 0x20 };
+enum { MODE_READ_BINARY = 1, MODE_WRITE_BINARY = 5, APPLICATION_EXIT = 0x20026 };
+
 uintptr_t core_semihost(uintptr_t operation, const void *argument);
 
 /* A stopwatch that ticks at BOARD_CLOCK_KHZ. The instructions that follow its start and that

@@ -62,7 +62,7 @@ CC_HELPER int32_t cc_check(const cc_image *frame, const cc_options *options)
     return cc_check_supplied(options->supplied, options->supplied_count);
 }
 
-CC_ONCE size_t cc_workspace_bytes(int32_t width, int32_t height)
+CC_COLD size_t cc_workspace_bytes(int32_t width, int32_t height)
 {
     if (width < 1 || width > CC_MAX_SIDE || height < 1 || height > CC_MAX_SIDE) {
         return 0;
@@ -74,7 +74,7 @@ CC_ONCE size_t cc_workspace_bytes(int32_t width, int32_t height)
     return bytes;
 }
 
-CC_ONCE int32_t cc_begin(
+CC_COLD int32_t cc_begin(
     cc_scan **handle, const cc_image *frame, const cc_options *options, void *workspace,
     size_t bytes)
 {
@@ -158,7 +158,7 @@ CC_INLINE int32_t cc_check_boxes(const cc_box *boxes, int32_t capacity)
     return capacity < 0 ? CC_ERROR_OPTION : capacity > 0 && boxes == NULL ? CC_ERROR_NULL : 0;
 }
 
-CC_ONCE int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_report *report)
+CC_COLD int32_t cc_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_report *report)
 {
     if (!cc_is_scanning(scan) || scan->pushed != scan->frame_height) {
         return CC_ERROR_ORDER;

@@ -28,7 +28,7 @@ CC_HELPER uint8_t *cc_lay_band(cc_level *level, int32_t index, uint8_t *spare)
 }
 
 /* Inlined at -O3, this makes GCC warn of an overflow in its caller that cannot happen. */
-CC_ONCE CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
+CC_COLD CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
 {
     cc_level *const level = &scan->levels[index];
     level->width = CC_SIDE(scan->width, index);

@@ -21,7 +21,7 @@ CC_INLINE int32_t cc_pixel(const cc_cursor *cursor, uint32_t cell, int cached)
 
 /* Copying out every cell's pixel pays for a window that will walk many more trees, on a core whose
  * loads cannot scale an index. */
-#if defined(CC_TUNED) && ((defined(__thumb__) && !defined(__thumb2__)) || defined(__riscv))
+#if defined(CC_TUNED) && ((defined(__thumb__) && !defined(__thumb2__)) || defined(__riscv) || defined(__XTENSA__))
 #define CC_CACHES_PIXELS 1
 #else
 #define CC_CACHES_PIXELS 0

@@ -8,7 +8,7 @@ typedef struct {
 } cc_location;
 
 /* Sizes are compared by width plus height. Ties go to the lower octave, then the smaller size. */
-CC_HELPER void cc_locate_box(const cc_scan *scan, const cc_box *box, cc_location *location)
+CC_COLD CC_HELPER void cc_locate_box(const cc_scan *scan, const cc_box *box, cc_location *location)
 {
     const int32_t wanted = 16 * (box->width + box->height);
     int32_t best = CC_NEVER, up = CC_FIRST_OCTAVE;
@@ -39,7 +39,7 @@ CC_INLINE void cc_schedule_location(cc_scan *scan, const cc_location *location)
 }
 
 /* Makes each octave due at the row of its highest supplied box. */
-CC_HELPER void cc_schedule_supplied(cc_scan *scan)
+CC_COLD CC_HELPER void cc_schedule_supplied(cc_scan *scan)
 {
     for (int32_t i = 0; i < scan->supplied_count; i++) {
         cc_location location;

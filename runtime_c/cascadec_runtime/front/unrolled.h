@@ -1,8 +1,8 @@
 /* The first nodes, unrolled: one window at a time goes through code with constant offsets. */
 
 /* How far a window's pointer lies from its centre. */
-#if defined(__thumb__)
-/* Thumb's loads reach 4095 bytes forwards but only 255 back, so it points at the first pixel. */
+#if defined(__thumb__) || defined(__XTENSA__)
+/* Their loads reach further forwards than back, so it points at the first pixel. */
 #define CC_BIAS(lowest) (lowest)
 #else
 #define CC_BIAS(lowest) 0

@@ -1,7 +1,7 @@
 /* The last node on boxes that no tree proposed: those of known objects, and supplied ones. */
 
 /* Returns NULL unless the slot's object is followed. */
-CC_HELPER const cc_followed *cc_locate_known(const cc_scan *scan, int32_t slot, cc_location *location)
+CC_COLD CC_HELPER const cc_followed *cc_locate_known(const cc_scan *scan, int32_t slot, cc_location *location)
 {
     int32_t centre[2], sides[2];
     const cc_followed *const track = cc_expect(scan, slot, centre, sides);
@@ -54,7 +54,7 @@ CC_INLINE void cc_judge_known(cc_scan *scan, int32_t slot)
 }
 
 /* Sees to the next known object or supplied box. Returns whether that ended the row that is due. */
-CC_OUTLINE int cc_visit_boxes(cc_scan *scan)
+CC_COLD CC_HELPER int cc_visit_boxes(cc_scan *scan)
 {
     if (scan->focus.tracker != NULL) {
         cc_judge_known(scan, scan->x++);

@@ -63,7 +63,7 @@ CC_OUTLINE void cc_judge_window(const cc_window *w, cc_hit *hit)
 }
 
 /* Keeps a hit that the last node accepted, if it is among the best. */
-CC_HELPER void cc_keep_judged(cc_scan *scan, const cc_hit *hit)
+CC_COLD CC_HELPER void cc_keep_judged(cc_scan *scan, const cc_hit *hit)
 {
     cc_hit *const room = cc_score(hit) < 0 ? NULL : cc_room_for(scan, cc_score(hit), hit->place);
     for (size_t i = 0; room != NULL && i < sizeof(cc_hit); i++) { /* or it may call memcpy */

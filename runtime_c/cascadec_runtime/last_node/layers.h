@@ -3,6 +3,59 @@
 #define CC_MOST_LINES 21 /* that a layer reads */
 #define CC_WORK_SHIFT 4  /* so many halvings of the words of weights are a place's work */
 
+CC_LANE_OP int32_t cc_shifted(uint32_t sum, uint32_t shift)
+{
+    return cc_floor_shift(cc_signed(sum), (int32_t)shift);
+}
+
+CC_LANE_OP uint8_t cc_to_byte(int32_t value)
+{
+#if defined(CC_ARM_DSP)
+    __asm__("usat %0, #8, %1" : "=r"(value) : "r"(value) : "cc");
+    return (uint8_t)value;
+#else
+    return (uint8_t)cc_clamp(value, 0, 255);
+#endif
+}
+
+/* The second sum less the first is 256 times the second output's. Its shift has 8 more. */
+CC_LANE_OP void cc_put_pair(uint8_t *to, const uint32_t sums[2], uint32_t shifts, int last)
+{
+    const int32_t first = cc_shifted(sums[0], shifts & 255);
+    const int32_t second = cc_shifted(sums[1] - sums[0], shifts >> 8);
+    if (last) {
+        ((int16_t *)(void *)to)[0] = (int16_t)cc_clamp(first, INT16_MIN, INT16_MAX);
+        ((int16_t *)(void *)to)[1] = (int16_t)cc_clamp(second, INT16_MIN, INT16_MAX);
+    } else {
+        to[0] = cc_to_byte(first);
+        to[1] = cc_to_byte(second);
+    }
+}
+
+#if defined(CC_SPARSE)
+/* The last pairs of a layer go with some that are done already, or alone if there are none. */
+CC_KERNEL void cc_run_one(const cc_places *place)
+{
+    const uint8_t *const end = cc_gather_sparse(place);
+    const int32_t stride = place->layer->words + 3, pairs = place->layer->pairs, last = place->layer->last;
+    const int32_t together = pairs < CC_PAIRS ? 1 : CC_PAIRS;
+    for (int32_t done = 0; done < pairs; done += together) {
+        const int32_t first = cc_min(done, pairs - together);
+        const uint32_t *weights = place->weights + first * stride;
+        uint8_t *out = place->out + (first << (1 + last));
+        uint32_t sums[CC_PAIRS][2];
+        cc_multiply_sparse(sums, weights, together == 1 ? 0 : stride, (const uint8_t *)place->taps, end);
+        if (together == 1 || last) {
+            for (int32_t i = 0; i < together; i++) {
+                cc_put_pair(out + (i << (1 + last)), sums[i], (weights += stride)[-1], last);
+            }
+        } else {
+            int i = 0;
+            CC_FOR_PAIRS(cc_put_pair(out + 2 * i, sums[i], (weights += stride)[-1], 0); i++);
+        }
+    }
+}
+#else
 CC_LANE_OP void cc_gather(const cc_places *at, int places)
 {
     const uint8_t *const *lines = at->lines, *const *const last = lines + at->layer->lines;
@@ -24,21 +77,6 @@ CC_LANE_OP void cc_gather(const cc_places *at, int places)
     }
 }
 
-CC_LANE_OP int32_t cc_shifted(uint32_t sum, uint32_t shift)
-{
-    return cc_floor_shift(cc_signed(sum), (int32_t)shift);
-}
-
-CC_LANE_OP uint8_t cc_to_byte(int32_t value)
-{
-#if defined(CC_ARM_DSP)
-    __asm__("usat %0, #8, %1" : "=r"(value) : "r"(value) : "cc");
-    return (uint8_t)value;
-#else
-    return (uint8_t)cc_clamp(value, 0, 255);
-#endif
-}
-
 /* All the outputs of each place, from its taps. `last` is a constant. */
 CC_LANE_OP void cc_emit(const cc_places *at, int places, int last)
 {
@@ -50,28 +88,11 @@ CC_LANE_OP void cc_emit(const cc_places *at, int places, int last)
         CC_FOR_PLACES(sums[place][0] = weights[0]; sums[place][1] = weights[1]);
         cc_multiply(sums, weights + 2, taps, words, places);
         weights += 2 + words;
-        /* The second sum less the first is 256 times the second output's. Its shift has 8 more. */
         const uint32_t shifts = *weights++;
-        CC_FOR_PLACES(
-            const int32_t first = cc_shifted(sums[place][0], shifts & 255);
-            const int32_t second = cc_shifted(sums[place][1] - sums[place][0], shifts >> 8);
-            uint8_t *const to = out + place * bytes;
-            if (last) {
-                ((int16_t *)(void *)to)[0] = (int16_t)cc_clamp(first, INT16_MIN, INT16_MAX);
-                ((int16_t *)(void *)to)[1] = (int16_t)cc_clamp(second, INT16_MIN, INT16_MAX);
-            } else {
-                to[0] = cc_to_byte(first);
-                to[1] = cc_to_byte(second);
-            });
+        CC_FOR_PLACES(cc_put_pair(out + place * bytes, sums[place], shifts, last));
         out += last ? 4 : 2;
     } while (out != end);
 }
-
-#if defined(CC_THUMB1)
-#define CC_THREES 0 /* their sums would not fit its registers */
-#else
-#define CC_THREES 1
-#endif
 
 #if !defined(CC_OWN_THREES)
 #define cc_prepare_threes(places) ((void)0)
@@ -104,6 +125,7 @@ CC_KERNEL void cc_run_one(const cc_places *place)
         cc_emit(place, 1, 0);
     }
 }
+#endif
 
 /* Writes rows times columns places. The inputs of a row lie `row_step` after the last one's. */
 CC_OUTLINE void cc_run_layer(
@@ -122,7 +144,6 @@ CC_OUTLINE void cc_run_layer(
     at.layer = layer;
     at.skipped = at.offsets[0] = at.offsets[1] = at.offsets[2] = 0;
     at.taps_end = NULL;
-    cc_prepare_threes(&at);
     scan->work += (uint32_t)left * (uint32_t)((layer->pairs * layer->words >> CC_WORK_SHIFT) + 1);
 #define CC_TAKE_PLACE(place) \
     at.offsets[place] = offset; \
@@ -131,7 +152,9 @@ CC_OUTLINE void cc_run_layer(
         in_row = columns; \
         offset += gap; \
     }
-    for (; CC_THREES && left >= 3; left -= 3, at.out += 3 * at.bytes) {
+#if !defined(CC_SPARSE)
+    cc_prepare_threes(&at);
+    for (; left >= 3; left -= 3, at.out += 3 * at.bytes) {
         CC_TAKE_PLACE(0) CC_TAKE_PLACE(1) CC_TAKE_PLACE(2)
         if (layer->last) {
             cc_run_three_last(&at);
@@ -139,6 +162,7 @@ CC_OUTLINE void cc_run_layer(
             cc_run_three(&at);
         }
     }
+#endif
     for (; left > 0; left--, at.out += at.bytes) {
         CC_TAKE_PLACE(0)
         cc_run_one(&at);

@@ -8,7 +8,9 @@
  * cc_multiply(sums, weights, taps, words, places) adds, at each place, to sums[place][0] the taps
  * times the low bytes of the weights, and to sums[place][1] the taps times the whole weights. Those
  * sums may wrap. It may read CC_OVERRUN words past the weights, and as many zeros follow the taps.
- * `places` is a constant. */
+ * `places` is a constant.
+ *
+ * Plain C takes one place at a time, in its own way. */
 
 /* Runs statements for each `place`, unrolled. */
 #define CC_FOR_PLACES(statements) \

@@ -12,7 +12,7 @@ CC_OUTLINE void cc_clear(volatile uint8_t *bytes, int32_t count)
 }
 
 /* Takes memory from `spare`, and returns what is left. */
-CC_ONCE CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
+CC_COLD CC_OUTLINE uint8_t *cc_lay_level(const cc_scan *scan, int32_t index, uint8_t *spare)
 {
     cc_level *const level = &scan->levels[index];
     level->width = (int16_t)CC_BLOCKS(scan->width, index);

@@ -30,16 +30,19 @@
 #endif
 
 /* How functions are declared. Any model leaves some of them unused. */
+#if !defined(CC_HOT_CODE)
+#define CC_HOT_CODE
+#endif
 #if defined(__GNUC__)
 #define CC_HELPER static __attribute__((unused))
-#define CC_KERNEL static __attribute__((unused, noinline))
+#define CC_KERNEL CC_HOT_CODE static __attribute__((unused, noinline))
 #define CC_LANE_OP static inline __attribute__((unused, always_inline))
-#define CC_ONCE __attribute__((cold)) /* runs once a frame, so is compiled for size */
+#define CC_COLD __attribute__((cold)) /* runs seldom in a frame, so is compiled for size */
 #else
 #define CC_HELPER static inline
 #define CC_KERNEL static inline
 #define CC_LANE_OP static inline
-#define CC_ONCE
+#define CC_COLD
 #endif
 #if defined(__GNUC__) && !defined(__OPTIMIZE__)
 #define CC_INLINE CC_HELPER
@@ -59,8 +62,10 @@
  * stops it from rewriting a tuned loop into a longer one. It emits no instruction. */
 #if defined(CC_TUNED)
 #define CC_PIN(variable) __asm__("" : "+" CC_REGISTER(variable))
+#define CC_PIN_BOTH(first, second) __asm__("" : "+" CC_REGISTER(first), "+" CC_REGISTER(second))
 #else
 #define CC_PIN(variable) (void)(variable)
+#define CC_PIN_BOTH(first, second) ((void)0)
 #endif
 
 /* CC_REPEAT(count, statement) unrolls, whatever the compiler's options. */

@@ -1,7 +1,7 @@
 /* The anchors that are scanned round a known object. */
 
 /* Of the row that is due: moves *x on to the next such anchor, and returns the end of its run. */
-CC_OUTLINE int32_t cc_find_near_anchors(const cc_scan *scan, int32_t *x, int32_t end)
+CC_COLD CC_HELPER int32_t cc_find_near_anchors(const cc_scan *scan, int32_t *x, int32_t end)
 {
     const cc_sweep *const sweep = &cc_sweeps[scan->sweep];
     const int32_t octave = scan->octave, side = (int32_t)sweep->side << octave >> 4, from = *x;

@@ -45,7 +45,7 @@ CC_INLINE void cc_choose_focus(cc_scan *scan, cc_tracker *tracker)
     scan->threshold = focus->threshold - CC_LEEWAY;
 }
 
-CC_ONCE int32_t cc_track_begin(
+CC_COLD int32_t cc_track_begin(
     cc_scan **handle, cc_tracker *tracker, const cc_image *frame, const cc_options *options,
     void *workspace, size_t bytes)
 {
@@ -69,7 +69,7 @@ CC_ONCE int32_t cc_track_begin(
     return error;
 }
 
-CC_ONCE int32_t cc_track_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_report *report)
+CC_COLD int32_t cc_track_finish(cc_scan *scan, cc_box *boxes, int32_t capacity, cc_report *report)
 {
     if (!cc_is_scanning(scan) || scan->focus.tracker == NULL) {
         return CC_ERROR_ORDER;

@@ -29,7 +29,7 @@ CC_OUTLINE int cc_in_turn(const cc_scan *scan, int32_t octave, int32_t first, in
 
 /* Returns NULL unless the slot's object is followed, and else sets where it is expected, in 16ths
  * of a pixel of the region. */
-CC_OUTLINE cc_followed *cc_expect(const cc_scan *scan, int32_t slot, int32_t centre[2], int32_t sides[2])
+CC_COLD CC_HELPER cc_followed *cc_expect(const cc_scan *scan, int32_t slot, int32_t centre[2], int32_t sides[2])
 {
     if ((scan->focus.followed >> slot & 1) == 0) {
         return NULL;

@@ -5,7 +5,7 @@
 #define CC_SAME_LOOK 45 /* grey levels, summed over a look */
 #define CC_LOOK_SIDE (2 * CC_PATCH / 3)
 
-CC_OUTLINE int cc_is_known(const cc_scan *scan, const cc_extent *box)
+CC_COLD CC_HELPER int cc_is_known(const cc_scan *scan, const cc_extent *box)
 {
     for (int32_t slot = 0; cc_any_from(scan, slot); slot++) {
         cc_extent known;

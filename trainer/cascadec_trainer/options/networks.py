@@ -97,8 +97,8 @@ class Networks(Options, frozen=True):
     boxes: Annotated[
         Annotated[int, Meta(ge=20, le=4096)] | None,
         about(
-            "How many boxes a hybrid has room for in a frame of the size `frame`. Larger frames get "
-            "more. An object may take two or three.",
+            "How many boxes a hybrid has room for in a frame of the size `frame`. Larger frames "
+            "get more. An object may take two or three.",
             change="Lower it to save RAM: each takes from 28 bytes.",
             default="about as many as the smallest objects that would fill the frame",
         ),
