@@ -14,9 +14,9 @@ from support.models import picture, stock_like
 from support.programs import needs, run
 from support.random_networks import hybrid_like, trained_like
 
-# They declare no more of esp32-camera and ESP-IDF than the example uses. The camera gives a picture.
+# These declare only what the example uses of esp32-camera and ESP-IDF.
 STAND_INS = {
-    "esp_timer.h": "#include <stdint.h>\nstatic int64_t now;\n#define esp_timer_get_time() (now += 7)",
+    "esp_timer.h": "static int64_t now;\n#define esp_timer_get_time() (now += 7)",
     "esp_camera.h": """
         #include <stdint.h>
         typedef int esp_err_t;
@@ -29,11 +29,15 @@ STAND_INS = {
                 fb_location, grab_mode;
         } camera_config_t;
         typedef struct { uint8_t *buf; size_t width, height; } camera_fb_t;
-        typedef struct sensor { struct { int PID; } id; int (*set_vflip)(struct sensor *, int); } sensor_t;
+        typedef struct sensor {
+            struct { int PID; } id;
+            int (*set_vflip)(struct sensor *, int);
+        } sensor_t;
         static uint8_t pixels[96 * 96];
         static int flip(sensor_t *sensor, int on) { return sensor && on; }
         #define esp_camera_init(config) \\
-            ((config)->pixel_format != PIXFORMAT_GRAYSCALE || !fread(pixels, 96, 96, fopen("in", "rb")))
+            ((config)->pixel_format != PIXFORMAT_GRAYSCALE || \\
+             !fread(pixels, 96, 96, fopen("in", "rb")))
         #define esp_camera_sensor_get() (&(sensor_t){{0}, flip})
         #define esp_camera_fb_get() (&(camera_fb_t){pixels, 96, 96})
         #define esp_camera_fb_return(frame) ((void)0)

@@ -9,6 +9,7 @@ from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.layers import ONE, multiply_adds
 from cascadec_core.networks.model import NetworkModel
 
+_LEEWAY = 3 * ONE // 2  # of a last node's score
 _MULTIPLY_ADDS_A_PIXEL = 50  # that cost what trees spend on a pixel of an octave
 
 
@@ -24,11 +25,11 @@ def rules_for(model: AnyModel) -> Rules:
         root = model.root
         a_cell = multiply_adds(root.layers, root.cell, root.cell, padded=True)
         price = model.last_node.multiply_adds * (2 * root.cell) ** 2 // a_cell
-        return Rules(root.first_octave, 2 * ONE, 0, min(price, 1 << 20))
+        return Rules(root.first_octave, _LEEWAY, 0, min(price, 1 << 20))
     first = min((sweep.first_octave for sweep in model.sweeps), default=0)
     if isinstance(model, Hybrid):
         price = model.last_node.multiply_adds // _MULTIPLY_ADDS_A_PIXEL
         rule = model.proposing  # a known object counts as the weakest that the trees propose
-        return Rules(first, 2 * ONE, min(max(rule.least * rule.gain >> 8, 0), rule.most), price)
+        return Rules(first, _LEEWAY, min(max(rule.least * rule.gain >> 8, 0), rule.most), price)
     price = math.prod(box_sides(model.window, -1)) >> 8
     return Rules(first, min(max(model.threshold, 0) // 2, 1 << 20), 0, price)

@@ -207,7 +207,7 @@ def hybrid_skeleton(cascade: Model, task: Task, recipe: Recipe) -> Hybrid:
         pixels_a_box = max(64, math.prod(recipe.frame) // (recipe.networks.boxes - LEAST_BOXES))
     return Hybrid(
         **asdict(replace(cascade, pyramid=replace(cascade.pyramid, planes=planes))),
-        proposing=Proposing(cell=max(2, round(least / 3)), least=0, gain=0, most=0),
+        proposing=Proposing(cell=max(2, math.ceil(least / 3)), least=0, gain=0, most=0),
         last_node=hybrid_node(task, recipe),
         overlap=_HYBRID_OVERLAP,
         pixels_a_box=pixels_a_box,
