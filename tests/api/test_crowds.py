@@ -45,11 +45,11 @@ def spotted(rows, columns, pitch):
     return np.tile(np.pad(np.full((4, 4), 255, np.uint8), pitch // 2 - 2), (rows, columns))
 
 
-@pytest.mark.parametrize("side", [40, 64])
-def test_a_crowd_of_faces_is_found_as_on_a_larger_canvas(side):
+@pytest.mark.parametrize(("name", "side"), [("face-max", 40), ("face", 40), ("face", 64)])
+def test_a_crowd_of_faces_is_found_as_on_a_larger_canvas(name, side):
     face = Image.fromarray(as_grey(data.astronaut())[60:180, 165:285]).resize((side, side))
     crowd = np.tile(face, (240 // side, 320 // side))
-    detector = cascadec.load("face-max", "reference")
+    detector = cascadec.load(name, "reference")
     alone, roomy = detector.detect(crowd), detector.detect(np.pad(crowd, (0, 700), "edge"))
     assert len(alone) == len(roomy) == crowd.size // side**2
     assert sum(box.score for box in alone) > 0.95 * sum(box.score for box in roomy)

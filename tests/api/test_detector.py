@@ -35,7 +35,8 @@ def test_boxes_are_the_references_in_degrees(detector, engine):
     expected = Reference(stock_like()).detect(GREY)
     assert expected
     assert detector.detect(GREY, engine=engine) == [
-        (*d[:5], "object", "any", d.yaw / 100, d.pitch / 100, d.roll / 100, ()) for d in expected
+        (*d[:5], "object", "any", d.yaw / 100, d.pitch / 100, d.roll / 100, (), None, None)
+        for d in expected
     ]
 
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.parts import Grouping
 from cascadec_core.model.validation import validate
+from cascadec_trainer.networks import setup as networks_setup
 from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.fields import about
 from cascadec_trainer.options.grouping import GroupingOptions
@@ -52,6 +53,7 @@ def test_just_the_keys_that_training_chooses_say_how(kind):
             GroupingOptions: defaults.choose_grouping(recipe),
         }
         tables.append(chosen[kind])
+    tables += [networks_setup._AUGMENTATION] * (kind is Augmentation)
     assert kind.__struct_fields__ == tables[0].__struct_fields__
     for entry in SCRIPT["entries"](kind):
         taken = {getattr(table, entry.key) for table in tables}

@@ -40,7 +40,7 @@ def test_every_format_still_opens_and_finds_what_it_found(version):
     hits = reference.hits(planes, 96, 72, Search())[:70]  # the boxes on record are of the best 70
     found = group(reference.model, hits, reference.angles(planes, hits))
     assert found
-    assert [list(each[:-1]) for each in found] == msgspec.json.decode(
+    assert [list(each[:12]) for each in found] == msgspec.json.decode(
         path.with_suffix(".json").read_bytes()
     )
 

@@ -40,7 +40,10 @@ def found_by(model):
 def test_the_format_still_opens_and_finds_what_it_found(file):
     found = found_by(load_model(file))
     assert len(found) > 3 and all(box.landmarks for box in found)
-    assert msgspec.json.encode(found) == file.with_suffix(".json").read_bytes().strip()
+    assert (
+        msgspec.json.encode([(*box[:12], box.landmarks) for box in found])
+        == file.with_suffix(".json").read_bytes().strip()
+    )
 
 
 def blank(*shapes):

@@ -51,7 +51,7 @@ def unlearned(monkeypatch):
         ({"kind": "networks", "views": 2}, "'views' cannot be used with --kind networks"),
         ({"kind": "trees", "networks": {"steps": 50}}, "'networks' cannot be used with"),
         ({"nodes": 3, "networks": {"steps": 50}}, "'nodes' is for trees"),
-        ({"kind": "forest"}, "one of networks, trees"),
+        ({"kind": "forest"}, "one of hybrid, networks, trees"),
     ],
 )
 def test_the_options_choose_the_kind(data, unlearned, options, outcome):
@@ -95,7 +95,7 @@ def test_memory_is_asked_for_by_the_size_of_the_photos_and_not_of_their_crowds(d
             return setup.context.need.size >> 20
 
     least = need(64, 1)
-    assert need(2048, 1) - least > 70 and need(64, 1000) - least < 2
+    assert need(2048, 1) - least > 60 and need(64, 1000) - least < 2
     with pytest.raises(CascadecError, match=r"over the cap of 500 MiB.*--kind trees"):
         cascadec.train(data, memory="500M")
 

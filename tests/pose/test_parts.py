@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pose_baseline as baseline
 import pytest
@@ -115,8 +113,3 @@ def test_detections_are_scored_against_the_objects_that_they_found():
 def test_bad_options_are_refused(options, complaint):
     with pytest.raises(CascadecError, match=complaint):
         read_options(PoseRecipe, **options)
-
-
-def test_the_face_recipe_fits_its_flash():
-    recipe = read_options(PoseRecipe, Path(__file__).parents[2] / "examples/faces/pose.toml")
-    assert recipe.trees.count * (6 << recipe.trees.depth) < 128 << 10

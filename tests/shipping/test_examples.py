@@ -54,8 +54,10 @@ def test_a_tilted_face_is_cut_out_upright(tmp_path):
     Image.fromarray(data.astronaut()).rotate(20, Image.Resampling.BICUBIC).save(tmp_path / "a.png")
     printed_numbers("aligned_face.py", tmp_path / "a.png", tmp_path / "faces")
     cut = np.pad(Image.open(tmp_path / "faces" / "face-1.png").convert("L"), 20, "edge")
-    (_, *right_eye), (_, *left_eye), *_ = cascadec.load("face").detect(cut)[0].landmarks
-    assert np.array(right_eye + left_eye) - 20 == pytest.approx([38, 52, 74, 52], abs=6)
+    found = {name: (x, y) for name, x, y in cascadec.load("face").detect(cut)[0].landmarks}
+    assert np.array(found["right_eye"] + found["left_eye"]) - 20 == pytest.approx(
+        [38, 52, 74, 52], abs=6
+    )
 
 
 def test_a_face_that_goes_right_and_back_and_right_again_is_counted(tmp_path):

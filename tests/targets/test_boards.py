@@ -75,9 +75,9 @@ def test_the_risc_v_core_is_one_that_every_qemu_starts():
     assert "," not in machine[machine.index("-cpu") + 1]
 
 
-def test_xtensa_refuses_a_count_that_its_timer_cannot_hold(probe):
-    with pytest.raises(CascadecError, match="cannot count beyond"):
-        probe("xtensa").overheads([420_000_000])
+def test_xtensa_gives_no_count_that_its_timer_cannot_hold(probe):
+    too_long, after = probe("xtensa").ask((SPIN, 420_000_000), (SPIN, 1000))
+    assert too_long == 0 and 1000 < after < 1010
 
 
 def test_counts_are_exact_past_the_low_word_of_the_risc_v_timer(probe):

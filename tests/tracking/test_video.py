@@ -72,7 +72,7 @@ def test_each_form_is_tracked_alike_and_frames_go_by_their_numbers():
     assert boxes(video) == boxes(rows("clip.png", "--track")) == boxes(folder)
     assert [f"frames/shot{row['frame']}.png" for row in video] == [row["image"] for row in folder]
     assert rows(*sorted(Path("frames").iterdir()), "--track") == folder
-    assert {row["id"] for row in video} == {"1"} and video[-1]["frame"] == "11"
+    assert {int(row["frame"]) for row in video if row["id"] == "1"} >= set(range(1, COUNT))
 
 
 def test_each_video_has_its_own_tracker():

@@ -13,7 +13,7 @@ from cascadec_core.model import geometry
 from cascadec_core.model.parts import Hybrid, Model
 from cascadec_core.model.turning import turns_of
 from cascadec_core.model.window import Plane
-from cascadec_core.networks.patches import steps_of
+from cascadec_core.networks.patch_network import steps_of
 
 KINDS = ("pixels", "sums", "squares")
 

@@ -10,8 +10,7 @@ from cascadec_core.model import fingerprints
 from cascadec_core.model.geometry import MAX_OCTAVES, box_sides
 from cascadec_core.model.parts import Hybrid, Model, Pose, PoseArray
 from cascadec_core.model.window import Plane
-from cascadec_core.networks.patch_network import MAX_SCORE, check_last_node
-from cascadec_core.networks.pyramid import LUMAS
+from cascadec_core.networks.patch_network import LUMAS, MAX_SCORE, check_last_node
 from cascadec_core.steps import Node, Step, Variance
 from cascadec_core.steps.checking import (
     MAX_SUM,
@@ -175,7 +174,13 @@ def _check_pose(pose: Pose, checker: Checker) -> None:
 def _check_hybrid(model: Hybrid) -> None:
     require(bool(model.branches), "a last node has no trees to propose to it")
     require(Plane() in model.pyramid.planes, "the pyramid lacks the plane that patches come from")
-    check_last_node(model.last_node, LUMAS, len(model.labels), model.angles, model.landmarks)
+    check_last_node(
+        model.last_node,
+        LUMAS,
+        len(model.labels),
+        model.angles,
+        model.landmarks,
+    )
     rule = model.proposing
     within("the side of a cell", rule.cell, 2, 64)
     within("the least strength", rule.least, -MAX_SCORE, MAX_SUM)

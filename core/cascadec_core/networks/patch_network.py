@@ -1,5 +1,8 @@
 """The network that a last node is, whichever root proposes to it, and what makes one valid."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cascadec_core.model.window import Part
 from cascadec_core.networks.layers import (
     MAX_OUTPUTS,
@@ -11,6 +14,7 @@ from cascadec_core.networks.layers import (
 )
 from cascadec_core.steps.checking import require, within
 
+LUMAS = 4  # in a block of 2x2 pixels
 BOX_OUTPUTS = 4  # each network's first: they move a box in x and y, and stretch its sides
 ANGLE_UNIT = 12  # hundredths of a degree for each step of an output
 MAX_LANDMARKS = 64
@@ -58,3 +62,10 @@ def check_last_node(
     within("the number of the last node's values", values, 0, MAX_NODE_VALUES)
     within("the patch's context", node.context, 128, 512)
     within("the patch's floor of contrast", node.contrast_floor, 0, 255)
+
+
+def steps_of(
+    node: PatchNetwork, extents: NDArray[np.int64], levels: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """[box, (across, down)]: from one sample to the next, in 256ths of a pixel of the level."""
+    return (extents[:, 2:] * node.context >> 4 >> levels[:, None]) // (2 * node.blocks)

@@ -10,16 +10,11 @@ from cascadec_core.jitable import index, inlined, widen
 from cascadec_core.kernels import kernel, lean_kernel
 from cascadec_core.networks.extents import Extents, Integers
 from cascadec_core.networks.model import LastNode, blocks_of
-from cascadec_core.networks.patch_network import PatchNetwork
-from cascadec_core.networks.pyramid import LUMAS, Picture
+from cascadec_core.networks.patch_network import LUMAS, steps_of
+from cascadec_core.networks.pyramid import Picture
 
 MOST_STEPS = 3 * 256  # across and down together; a patch with longer steps would alias
 _CONTRAST = 32  # grey levels; the mean distance from the mean, in the middle of a normalised patch
-
-
-def steps_of(node: PatchNetwork, extents: Extents, levels: Integers) -> Integers:
-    """[box, (across, down)]: from one sample to the next, in 256ths of a pixel of the level."""
-    return (extents[:, 2:] * node.context >> 4 >> levels[:, None]) // (2 * node.blocks)
 
 
 def plan_patches(

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_core.kernels import kernel
+from cascadec_core.networks.patch_network import LUMAS
 
 Picture = NDArray[np.uint8]
-LUMAS = 4
 NO_COLOUR = 128  # as Cb or Cr
 
 

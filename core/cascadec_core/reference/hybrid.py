@@ -14,10 +14,9 @@ from cascadec_core.model.window import Plane
 from cascadec_core.networks.convolution import Network
 from cascadec_core.networks.extents import MOST_OUTPUT
 from cascadec_core.networks.judging import Judged, angles_in, detections, verdicts
-from cascadec_core.networks.patch_network import BOX_OUTPUTS
-from cascadec_core.networks.patches import normalise, sample_grey, steps_of
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, LUMAS, steps_of
+from cascadec_core.networks.patches import normalise, sample_grey
 from cascadec_core.networks.proposals import Proposals, ranked
-from cascadec_core.networks.pyramid import LUMAS
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.pose import windows_at

@@ -72,9 +72,9 @@ __attribute__((noinline)) void board_count_start(void)
 __attribute__((noinline)) uint64_t board_count_stop(void)
 {
     uint32_t stolen;
-    const uint64_t ns = core_clock_stop(&stolen) * 1000000u / BOARD_CLOCK_KHZ;
+    const uint64_t ticks = core_clock_stop(&stolen), ns = ticks * 1000000u / BOARD_CLOCK_KHZ;
     const uint64_t executed = (ns + (1u << (BOARD_TIME_SHIFT - 1))) >> BOARD_TIME_SHIFT;
-    return executed - stolen - counting_overhead;
+    return ticks == UINT64_MAX ? 0 : executed - stolen - counting_overhead;
 }
 
 uint8_t *board_free_ram(size_t *size)

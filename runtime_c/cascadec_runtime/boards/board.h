@@ -17,7 +17,7 @@ size_t board_read(void *data, size_t size);
 void board_write(const void *data, size_t size);
 
 /* board_count_stop() returns exactly the instructions executed between the two calls, or 0 on a
- * target that cannot count. */
+ * target that cannot count, or cannot count so far. */
 void board_count_start(void);
 uint64_t board_count_stop(void);
 

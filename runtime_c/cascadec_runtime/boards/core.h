@@ -14,7 +14,8 @@ enum { MODE_READ_BINARY = 1, MODE_WRITE_BINARY = 5, APPLICATION_EXIT = 0x20026 }
 uintptr_t core_semihost(uintptr_t operation, const void *argument);
 
 /* A stopwatch that ticks at BOARD_CLOCK_KHZ. The instructions that follow its start and that
- * precede its reading never vary in number. `stolen` is how many its own interrupts took. */
+ * precede its reading never vary in number. `stolen` is how many its own interrupts took. A
+ * stopwatch that has run over reads UINT64_MAX. */
 void core_clock_start(void);
 uint64_t core_clock_stop(uint32_t *stolen);
 

@@ -70,10 +70,6 @@ uint64_t core_clock_stop(uint32_t *stolen)
 {
     uint32_t ticks, pending;
     __asm__ volatile("rsr %0, ccount\n rsr %1, interrupt" : "=r"(ticks), "=r"(pending));
-    if (pending & TIMER_INTERRUPT) {
-        core_semihost(SYS_WRITE0, "this board cannot count beyond 400 million instructions a frame\n");
-        board_exit(1);
-    }
     *stolen = 0;
-    return ticks;
+    return pending & TIMER_INTERRUPT ? UINT64_MAX : ticks;
 }

@@ -89,7 +89,7 @@ CC_KERNEL void cc_multiply_sparse(
             CC_PRODUCT("ldrsb", "first", "s0") CC_PRODUCT("ldrsh", "first", "s1")
             CC_PRODUCT("ldrsb", "second", "s2") CC_PRODUCT("ldrsh", "second", "s3")
             "cmp %[tap], %[end]\n bne 1b"
-            : [s0] "+h"(s0), [s1] "+h"(s1), [s2] "+h"(s2), [s3] "+h"(s3), [tap] "+&l"(tap),
+            : [s0] "+r"(s0), [s1] "+r"(s1), [s2] "+r"(s2), [s3] "+r"(s3), [tap] "+&l"(tap),
               [offset] "+&l"(offset), [value] "=&l"(value), [product] "=&l"(product)
             : [first] "l"(weights), [second] "l"(weights + stride), [end] "r"(end)
             : "cc", "memory");

@@ -64,7 +64,9 @@ CC_HELPER void cc_measure(cc_followed *track, const cc_box *box, int32_t thresho
     track->score = box->score;
     track->label = (uint8_t)box->label;
     track->leaf = (uint8_t)box->leaf;
-    track->age = (uint8_t)cc_min(track->age + 1, 255);
+    int32_t age = track->age + 1;
+    CC_PIN(age); /* Clang fails on a saturating sum in ARMv6's Thumb */
+    track->age = (uint8_t)cc_min(age, 255);
     track->missed = track->rests = 0;
     track->sure |= box->score >= threshold + CC_LEEWAY;
 }

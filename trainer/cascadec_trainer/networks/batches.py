@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.model import MAX_LEVELS, NetworkModel
-from cascadec_core.networks.patch_network import ANGLE_UNIT
+from cascadec_core.networks.patch_network import ANGLE_UNIT, LUMAS
 from cascadec_core.networks.patches import normalise, sample, sample_grey
-from cascadec_core.networks.pyramid import LUMAS
 from cascadec_trainer.networks import spoiling
 from cascadec_trainer.networks.design import SMALLEST
 from cascadec_trainer.networks.lot import Floats, Indices, Lot

@@ -11,10 +11,10 @@ from cascadec_core.networks.convolution import Network
 from cascadec_core.networks.extents import FRACTION_BITS
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.patch_network import BOX_OUTPUTS
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, LUMAS
 from cascadec_core.networks.patches import sample, sample_grey
 from cascadec_core.networks.proposals import Proposals
-from cascadec_core.networks.pyramid import LUMAS, Picture, build_pictures, lumas_of
+from cascadec_core.networks.pyramid import Picture, build_pictures, lumas_of
 from cascadec_core.networks.reference import Frame, NetworkReference
 from cascadec_core.reference.hybrid import HybridReference
 from cascadec_trainer.networks.batches import PLAIN, Mined, Variety, node_examples

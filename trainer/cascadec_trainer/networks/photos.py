@@ -11,8 +11,8 @@ from PIL import Image
 from cascadec_core.images import Grey, as_grey
 from cascadec_core.model.fingerprints import combined, fingerprint
 from cascadec_core.networks.model import MAX_LEVELS, block_channels, blocks_of
+from cascadec_core.networks.patch_network import LUMAS
 from cascadec_core.networks.pyramid import (
-    LUMAS,
     NO_COLOUR,
     Picture,
     build_pictures,

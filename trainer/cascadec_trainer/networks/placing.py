@@ -10,7 +10,8 @@ from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.extents import FRACTION_BITS
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.model import FINEST_SIZE, MAX_LEVELS, NetworkModel
-from cascadec_core.networks.patches import plan_patches, steps_of
+from cascadec_core.networks.patch_network import steps_of
+from cascadec_core.networks.patches import plan_patches
 from cascadec_trainer.networks.design import SMALLEST
 from cascadec_trainer.networks.lot import Floats, Indices
 

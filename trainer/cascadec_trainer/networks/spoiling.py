@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.jitable import widen
 from cascadec_core.kernels import lean_kernel
-from cascadec_core.networks.pyramid import LUMAS
+from cascadec_core.networks.patch_network import LUMAS
 from cascadec_trainer.networks.lot import Floats, Indices
 from cascadec_trainer.options.augmentation import Augmentation
 

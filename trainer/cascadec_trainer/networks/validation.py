@@ -12,7 +12,8 @@ from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.judging import Judged, WithLastNode, detections
 from cascadec_core.networks.layers import ONE
 from cascadec_core.networks.model import NetworkModel
-from cascadec_core.networks.pyramid import LUMAS, NO_COLOUR
+from cascadec_core.networks.patch_network import LUMAS
+from cascadec_core.networks.pyramid import NO_COLOUR
 from cascadec_core.networks.reference import Frame, NetworkReference
 from cascadec_core.reference.hybrid import HybridReference
 from cascadec_trainer.evaluation import Found, LabelledImage, evaluate, score

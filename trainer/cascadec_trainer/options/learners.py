@@ -84,8 +84,7 @@ class Boosting(Options, frozen=True):
             "The node from which the window is normalised for contrast: the thresholds of its "
             "tests are scaled by the contrast that is measured in it. It applies only to `jet`. "
             "A number above `nodes` turns it off.",
-            change="Lower it if faint objects are missed. The stock face models use 16, the node "
-            "of their first move.",
+            change="Lower it if faint objects are missed. The stock face models use 10 to 20.",
         ),
     ] = 150
 
