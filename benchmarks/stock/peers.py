@@ -12,8 +12,7 @@ from cascadec_core.images import Grey
 from cascadec_trainer.datasets import read_dataset
 from cascadec_trainer.evaluation import Found
 
-TARGETS = ["cortex-m0", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55", "rv32imc", "xtensa"]
-TARGETS += ["aarch64"]
+TARGETS = ["cortex-m0", "cortex-m4", "cortex-m55", "rv32imc", "xtensa"]
 POINTS = {"fddb": (14, 142), "mit_cmu": (65, 350)}  # false positives
 # Millions of Cortex-M4 instructions and FDDB recall, from builds that this script does not make.
 QUOTED = {

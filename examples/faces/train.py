@@ -2,7 +2,7 @@
 
     python examples/faces/train.py face --data DATA --wild WILD -o face.cascadec
 
-cascadec/stock/DATA.md says what the two folders hold. The run takes about 8 GB of memory.
+cascadec/stock/DATA.md says what the two folders hold. The run takes about 6 GB of memory.
 """
 
 import argparse
