@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import cascadec
-from cascadec_codegen.exporting import export
+from cascadec_codegen.exporting import export, fit
 from cascadec_codegen.targets import TARGETS, build_firmware
 from cascadec_codegen.targets.dev_boards import DEV_BOARDS
 from cascadec_codegen.targets.tools import call, find_utility
@@ -81,9 +81,8 @@ def main() -> None:
         for board in args.boards:
             assumed, target = ASSUMED[board], DEV_BOARDS[board]
             means = on_rp2040js(detector, board, frames, args.modules, not args.all_in_flash)
-            with TemporaryDirectory() as folder:
-                chosen = target.name if args.all_in_flash else target
-                ram = export(detector.model, Path(folder), chosen).footprint.ram_bytes
+            chosen = target.name if args.all_in_flash else target
+            ram = fit(detector.model, chosen).footprint.ram_bytes
             cycles, waiting = means["cycles"], means["misses"] * assumed.cycles_a_miss
             if assumed.cycles_an_instruction:
                 counted = cascadec.bench(detector, frames, target=target.name)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from cascadec.inspection.network_use import (
     NetworkUse,
-    counting_proposals,
-    last_node_use,
+    counting_passes,
+    hybrid_use,
     measure_networks,
 )
 from cascadec_codegen.templates.rendering import DEFAULT_FRAME
@@ -83,9 +83,9 @@ def describe(model: AnyModel, images: Iterable[NDArray[np.uint8]]) -> Descriptio
     )
     if isinstance(model, NetworkModel):
         return replace(common, networks=measure_networks(model, images))
-    proposals: list[int] = []
+    passes: list[tuple[int, int]] = []
     greys = map(as_grey, images)
-    seen = counting_proposals(model, greys, proposals) if isinstance(model, Hybrid) else greys
+    seen = counting_passes(model, greys, passes) if isinstance(model, Hybrid) else greys
     usage = measure_usage(model, seen) if model.branches else Usage(0, [], 0)
     leaves = set(model.leaves)
     branches = [
@@ -103,7 +103,7 @@ def describe(model: AnyModel, images: Iterable[NDArray[np.uint8]]) -> Descriptio
         common,
         depth=max(node_depths(model), default=0),
         pose=f"{', '.join(model.pose.axes)}, by {model.pose.method}" if model.pose else common.pose,
-        networks=last_node_use(model, proposals) if isinstance(model, Hybrid) else None,
+        networks=hybrid_use(model, passes) if isinstance(model, Hybrid) else None,
         windows=usage.windows,
         features_a_window=usage.features_a_window,
         branches=branches,

@@ -21,7 +21,7 @@ HEADINGS = ("network", "kernel", "stride", "channels", "weights", "multiply-adds
 
 @dataclass(frozen=True)
 class LayerUse:
-    network: str  # "root" or "last node"
+    network: str  # "root", "screen" or "last node"
     rows: int
     columns: int
     stride: int
@@ -64,26 +64,36 @@ def measure_networks(model: NetworkModel, images: Iterable[NDArray[np.uint8]]) -
             rows, columns = frame.pictures[octave].shape[:2]
             places += list(map(math.prod, output_shapes(root, rows, columns, padded=True)))
     proposals, passes = np.mean(counts, axis=0).tolist()
-    uses = [*_uses("root", root, places / len(counts)), *_node_uses(model.last_node, passes)]
+    uses = [
+        *_uses("root", root, places / len(counts)),
+        *_patch_uses("last node", model.last_node, passes),
+    ]
     return NetworkUse(proposals, passes, uses)
 
 
-def counting_proposals(model: Hybrid, images: Iterable[Grey], counts: list[int]) -> Iterator[Grey]:
-    """Passes the images on, and appends how many proposals each has."""
+def counting_passes(
+    model: Hybrid, images: Iterable[Grey], counts: list[tuple[int, int]]
+) -> Iterator[Grey]:
+    """Passes the images on, and appends how often the screen and the last node ran on each."""
     reference = HybridReference(model)
     for image in images:
-        counts.append(len(reference.proposals(reference.frame(image))))
+        frame = reference.frame(image)
+        proposals = reference.proposals(frame)
+        counts.append((len(proposals), len(reference.judge(frame, proposals).proposals)))
         yield image
 
 
-def last_node_use(model: Hybrid, proposals: Sequence[int]) -> NetworkUse:
-    passes = float(np.mean(proposals))
-    return NetworkUse(passes, passes, list(_node_uses(model.last_node, passes)))
+def hybrid_use(model: Hybrid, counts: Sequence[tuple[int, int]]) -> NetworkUse:
+    proposals, passes = np.mean(counts, axis=0).tolist()
+    screen = _patch_uses("screen", model.screen.network, proposals)
+    return NetworkUse(
+        proposals, passes, [*screen, *_patch_uses("last node", model.last_node, passes)]
+    )
 
 
-def _node_uses(node: PatchNetwork, passes: float) -> Iterator[LayerUse]:
+def _patch_uses(name: str, node: PatchNetwork, passes: float) -> Iterator[LayerUse]:
     shapes = output_shapes(node.layers, node.blocks, node.blocks, padded=False)
-    return _uses("last node", node.layers, (passes * math.prod(shape) for shape in shapes))
+    return _uses(name, node.layers, (passes * math.prod(shape) for shape in shapes))
 
 
 def _uses(name: str, layers: Sequence[Layer], places: Iterable[float]) -> Iterator[LayerUse]:

@@ -29,7 +29,7 @@ from cascadec_trainer.training.resources import Resources
 from cascadec_trainer.training.setup import Setup
 
 _TREES_SHARE = 0.7  # of a hybrid's budget of instructions
-_NO_CLUSTER = "note: networks learn on this machine alone, so the cluster is not used"
+_NO_CLUSTER = "note: networks learn on this machine alone, and do not use the cluster"
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,11 @@ def open_training(
     limits = design.Limits(device.instructions, device.flash, device.target)
     if kind == "hybrid":
         cascade = _train_proposer(data, backgrounds, recipe, resources, device, limits)
-        alone = replace(resources, cluster=None)
+        alone = _alone(resources)
         with networks.open_setup(data, backgrounds, recipe, alone, limits, cascade) as setup:
             yield _train_networks(setup, device)
     elif kind == "networks" or (kind is None and suits_networks(data)):
-        if resources.cluster is not None:
-            Progress(resources.show_progress).say(_NO_CLUSTER)
-            resources = replace(resources, cluster=None)
-        for_networks = networks.open_setup(data, backgrounds, recipe, resources, limits)
+        for_networks = networks.open_setup(data, backgrounds, recipe, _alone(resources), limits)
         del data, backgrounds  # so that their memory can be freed
         with for_networks as setup:
             yield _train_networks(setup, device)
@@ -69,6 +66,12 @@ def open_training(
         del data, backgrounds
         with for_trees as tree_setup:
             yield _train_trees(tree_setup, device)
+
+
+def _alone(resources: Resources) -> Resources:
+    if resources.cluster is not None:
+        Progress(resources.show_progress).say(_NO_CLUSTER)
+    return replace(resources, cluster=None)
 
 
 def _train_networks(setup: networks.Setup, device: Device) -> Outcome:
@@ -96,8 +99,8 @@ def _train_proposer(
     device: Device,
     limits: design.Limits,
 ) -> Model:
-    """A hybrid's trees, which leave room in the budgets for its last node."""
-    flash = limits.flash and limits.flash - design.hybrid_node_bytes(recipe)
+    """A hybrid's trees, which leave room in the budgets for its networks."""
+    flash = limits.flash and limits.flash - design.hybrid_network_bytes(recipe)
     if flash is not None and flash <= 0:
         raise CascadecError(
             f"no hybrid fits {limits.flash:,} bytes; lower networks.node_width, or try --kind trees"

@@ -38,7 +38,8 @@ class _ForgivingCache(FunctionCache):
 @cache
 def _steps_digest() -> str:
     core = Path(__file__).parent
-    sources = [core / "model" / "geometry.py", *sorted(core.glob("steps/*.py"))]
+    sources = [core / "model" / "geometry.py", core / "networks" / "patches.py"]
+    sources += sorted(core.glob("steps/*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 

@@ -1,5 +1,6 @@
 """A crowd has more hits than the workspace holds, and must keep its objects all the same."""
 
+import itertools
 import math
 
 import numpy as np
@@ -45,7 +46,7 @@ def spotted(rows, columns, pitch):
     return np.tile(np.pad(np.full((4, 4), 255, np.uint8), pitch // 2 - 2), (rows, columns))
 
 
-@pytest.mark.parametrize(("name", "side"), [("face-max", 40), ("face", 40), ("face", 64)])
+@pytest.mark.parametrize(("name", "side"), list(itertools.product(["face", "face-max"], [40, 64])))
 def test_a_crowd_of_faces_is_found_as_on_a_larger_canvas(name, side):
     face = Image.fromarray(as_grey(data.astronaut())[60:180, 165:285]).resize((side, side))
     crowd = np.tile(face, (240 // side, 320 // side))

@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -13,6 +14,8 @@ from cascadec_codegen.verification.verifying import verify
 from cascadec_core.model.attaching import attach_pose
 from cascadec_core.model.truncation import truncate
 from cascadec_core.reference.hybrid import HybridReference
+from cascadec_core.reference.proposing import propose
+from cascadec_core.reference.scan import start_windows
 from cascadec_trainer.model.steering import with_rolls
 from support.models import picture, stock_like
 from support.programs import needs
@@ -62,3 +65,27 @@ def test_a_crowded_frame_keeps_the_best_boxes():
     result = Engine.from_model(tight).scan(image, ALL_BOXES)
     assert Flags.HITS_FULL in result.flags
     assert result.detections[0].score == HybridReference(roomy).detect(image, ALL_BOXES)[0].score
+
+
+def test_the_screen_spares_the_last_node_and_changes_no_verdict():
+    model, image = hybrid_like(), picture(5, 150, 110)
+    lenient = HybridReference(replace(model, screen=replace(model.screen, least=-32767)))
+    frame = lenient.frame(image)
+    proposals = lenient.proposals(frame)
+    every, some = (
+        each.judge(frame, proposals).proposals for each in (lenient, HybridReference(model))
+    )
+    assert 0 < len(some) < len(every) == len(proposals)
+    assert np.array_equal(some, every[np.isin(every["place"], some["place"])])
+
+
+@pytest.mark.parametrize(("sizes", "count"), [((0, 1), 1), ((0, -1), 2)], ids=["like", "unlike"])
+def test_only_hits_of_like_size_compete(sizes, count):
+    """A window on an eye must not hide the face's own, next to it."""
+    model = hybrid_like()
+    model = replace(
+        model, window=replace(model.window, sizes=(64, 80, 128)), sweeps=model.sweeps[:1]
+    )
+    hits = start_windows(model, 0, np.array(sizes) % 3, np.array([35, 37]), np.array([40, 40]))
+    hits["score"] = 900, 500
+    assert len(propose(model, [hits])) == count

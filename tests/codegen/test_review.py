@@ -24,13 +24,23 @@ from support.random_networks import random_network, trained_like
 
 # What only the code for one instruction set has in it.
 SIGNS = {
+    "xtensa": r"CC_LDINC",
     "arm32": r"usada8|smlawb|uxtb16|rev16|\.syntax",
     "helium": r"arm_mve\.h|vldr[bh]q",
     "neon": r"arm_neon\.h|vld1q?_u8",
     "arm64": r"st1 \{",
     "x86": r"immintrin\.h|_mm\d*_",
 }
-FAMILIES = ("host", "cortex-m0", "cortex-m4", "cortex-m55", "rv32imc", "aarch64", "armv7-neon")
+FAMILIES = (
+    "host",
+    "cortex-m0",
+    "cortex-m4",
+    "cortex-m55",
+    "rv32imc",
+    "xtensa",
+    "aarch64",
+    "armv7-neon",
+)
 of_each_kind = pytest.mark.parametrize("model", [stock_like, trained_like])
 
 

@@ -59,7 +59,7 @@ def test_a_fault_is_named(exported, tmp_path, fault):
             r"(root_weights_1\[\] = \{\s+\w+, \w+, 0x[A-F]*)(\d)",
             "the root's layer 1 at",
         ),
-        ("cc_tables.h", r"(CC_CONTEXT )(320)", "the window at hit 1, place"),
+        ("cc_tables.h", r"(_node_shapes, \d+, \d+, )(320)", "the window at hit 1, place"),
         ("cc_runtime.h", r"(cc_round_shift\(point, )(4)", r"box 0 is Detection"),
     ],
     ids=["chroma", "a weight", "the patch", "landmarks"],

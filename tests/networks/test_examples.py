@@ -9,25 +9,33 @@ from msgspec.structs import replace
 from PIL import Image, ImageDraw
 
 from cascadec_core.networks.convolution import Network
+from cascadec_core.networks.extents import DOUBLING, SIDE
 from cascadec_core.networks.layers import ONE
 from cascadec_core.networks.patch_network import ANGLE_UNIT
 from cascadec_trainer.datasets import Box, Dataset, Item
 from cascadec_trainer.networks import batches, design, mining
 from cascadec_trainer.networks.descent import Descent, _forward, _scaled
+from cascadec_trainer.networks.examples import (
+    Boxes,
+    mirror_partners,
+    node_examples,
+    screen_examples,
+)
 from cascadec_trainer.networks.lot import Lot
 from cascadec_trainer.networks.processor import Processor
 from cascadec_trainer.networks.quantising import quantised, random_weights
 from cascadec_trainer.networks.setup import open_setup
+from cascadec_trainer.options.networks import Networks
 from cascadec_trainer.options.recipe import Recipe
 from cascadec_trainer.parallel.workers import ALONE
 from cascadec_trainer.training.resources import Resources
+from support.models import stock_like
 
 WARPED = batches.Variety(replace(batches.PLAIN.augmentation, roll=15, stretch=0.05), mirror=True)
 YAW, ROLL = 30, 10
 
 
-@pytest.fixture(scope="module")
-def scene():
+def staged(cascade=None):
     """On grey, a white left eye and, nearer to the middle of the box, a black right one."""
     image = Image.new("L", (256, 256), 128)
     eyes = (("left_eye", 141, 121), ("right_eye", 122, 121))
@@ -35,10 +43,16 @@ def scene():
         ImageDraw.Draw(image).rectangle((x - 4, y - 4, x + 3, y + 3), colour)
     box = Box(104, 104, 48, 48, yaw=YAW, roll=ROLL, landmarks=eyes)
     data = Dataset((Item(Path("face.png"), (box,), pixels=np.asarray(image)),) * 10, "csv")
-    with open_setup(data, (), Recipe(held_out=0), Resources(1), design.Limits()) as setup:
+    recipe = Recipe(held_out=0, networks=Networks(contrast_floor=0))
+    with open_setup(data, (), recipe, Resources(1), design.Limits(), cascade) as setup:
         return Lot.of(
             setup.photos, setup.photos.learned, setup.skeleton, setup.emphasis
         ), setup.skeleton
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return staged()
 
 
 def eyes_in(blocks):
@@ -54,7 +68,7 @@ def test_the_last_nodes_box_landmarks_and_angles_follow_its_patch(scene):
     boxes = np.tile([128.0, 128, 54, 54], (count, 1))
     boxes[:, :2] += rng.uniform(-4, 4, (count, 2))
     photos, attitudes = np.zeros(count, np.int64), WARPED.attitudes(rng, count)
-    examples = batches.node_examples(rng, lot, photos, boxes, attitudes, model)
+    examples = node_examples(rng, lot, Boxes(photos, boxes, attitudes), model)
     a_side = 2 * model.last_node.blocks * 256 / model.last_node.context  # pixels of a patch
     mirrorings = []
     for patch, extent, details in zip(
@@ -71,6 +85,30 @@ def test_the_last_nodes_box_landmarks_and_angles_follow_its_patch(scene):
         sign = -1 if mirrored else 1
         assert (yaw, roll) == pytest.approx((sign * YAW, sign * ROLL + clockwise), abs=4)
     assert 0.3 < np.mean(mirrorings) < 0.7
+
+
+def aiming(model, outputs):
+    """With a screen that always gives these outputs."""
+    network = model.screen.network
+    layers = (*network.layers[:-1], replace(network.layers[-1], biases=outputs))
+    return replace(model, screen=replace(model.screen, network=replace(network, layers=layers)))
+
+
+def test_a_screen_that_says_what_it_is_taught_aims_the_last_node_at_the_upright_object():
+    lot, model = staged(stock_like(pose=False))
+    rng, a_degree = np.random.default_rng(0), 100 / ANGLE_UNIT
+    for attitude in ((1, 0.5), (-1, 0.5), (-1, -0.3)):
+        boxes = Boxes(np.zeros(1, np.int64), np.array([[134.0, 123, 60, 60]]), np.array([attitude]))
+        taught = screen_examples(rng, lot, boxes, model)
+        (x, y, *sides), tilt = taught.extents[0], ONE * taught.details[0, 0]
+        assert tilt / a_degree == pytest.approx(attitude[0] * (ROLL - np.degrees(attitude[1])))
+        outputs = (SIDE * x, SIDE * y, *DOUBLING * np.log2(sides), 0, tilt)
+        aimed = node_examples(rng, lot, boxes, aiming(model, tuple(map(round, outputs))))
+        assert aimed.extents[0, :2] == pytest.approx([0, 0], abs=0.01)
+        assert aimed.extents[0, 2:].prod() == pytest.approx(1, abs=0.01)
+        white, black = eyes_in(aimed.inputs[0])
+        across, down = (white - black) * attitude[0]
+        assert np.degrees(np.arctan2(down, across)) == pytest.approx(-attitude[0] * ROLL, abs=3)
 
 
 def centre_of(white, black):
@@ -96,7 +134,7 @@ def test_the_roots_boxes_follow_its_pictures(scene):
     [(["Left eye", "nose", "RIGHT eye"], [2, 1, 0]), (["a", "b"], []), (["left", "nose"], [])],
 )
 def test_landmarks_change_places_by_their_names(names, partners):
-    assert batches.mirror_partners(names) == partners
+    assert mirror_partners(names) == partners
 
 
 @pytest.mark.parametrize("padded", [True, False], ids=["root", "last node"])
@@ -115,7 +153,7 @@ def test_integer_layers_give_what_the_floating_point_network_does(scene, padded)
     peaks = Descent(layers, padded, None, weights, 0).peaks([batch])
 
     def forward(inputs):
-        return _forward(layers, padded, weights, _scaled(inputs))[-1]
+        return _forward(layers, padded, weights, _scaled(inputs))[-1].transpose(3, 1, 2, 0)
 
     real = np.asarray(Processor().compiled(forward)(batch.inputs))
     whole = Network(quantised(layers, weights, peaks), padded).activations(batch.inputs)[-1]

@@ -44,8 +44,9 @@ def test_it_finds_objects_with_their_pose_and_landmarks(hybrid, faces):
 
 def test_it_is_described_with_both_its_trees_and_its_network(hybrid, faces):
     said = succeed("inspect", hybrid, faces.unseen.with_suffix(""))
-    assert "features a window" in said and "by the last node" in said
-    assert 2 <= cascadec.inspect(hybrid, faces.unseen.with_suffix("")).networks.proposals < 20
+    assert "features a window" in said and "by the last node" in said and "screen" in said
+    use = cascadec.inspect(hybrid, faces.unseen.with_suffix("")).networks
+    assert 2 <= use.passes <= use.proposals < 30
 
 
 def test_a_turned_copy_of_its_trees_gives_turned_landmarks(hybrid, faces):

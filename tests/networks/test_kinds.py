@@ -78,7 +78,7 @@ def test_crops_and_small_datasets_do_not_suit_networks():
 def test_networks_say_that_they_use_no_cluster(data, unlearned, monkeypatch, tmp_path):
     monkeypatch.setattr("cascadec_trainer.parallel.workers.connect", pytest.fail)
     said = run("train", data, "--cluster", "a scheduler", "-o", tmp_path / "model").err
-    assert "the cluster is not used" in said and "Error: networks" in said
+    assert "do not use the cluster" in said and "Error: networks" in said
 
 
 @pytest.mark.parametrize("budget", [{"flash_budget": "8K"}, {"instruction_budget": "10K"}])

@@ -13,12 +13,14 @@ from skimage import data
 
 from cascadec_codegen.verification.verifying import verify
 from cascadec_core.errors import CascadecError
+from cascadec_core.model.truncation import truncate
 from cascadec_core.reference.detector import Reference
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.program import flatten
 from cascadec_core.reference.scan import exits, start_windows
 from cascadec_trainer.importing.opencv import import_cascade
 from cascadec_trainer.importing.opencv_xml import MAX_BYTES
+from support.programs import needs
 
 FOLDER = Path(cv2.data.haarcascades)
 ALT2 = FOLDER / "haarcascade_frontalface_alt2.xml"
@@ -81,6 +83,14 @@ def test_alt2_finds_the_face_that_opencv_finds_and_is_exact():
     (ours,) = Reference(model).detect(PORTRAIT)
     assert np.abs(np.subtract(ours[:4], theirs)).max() <= 3
     assert verify(model, [PORTRAIT], hard=False, flags=["-O0"]).boxes > 0
+
+
+@pytest.mark.parametrize("target", ["host", "portable", "aarch64", "cortex-m4"])
+def test_nodes_that_are_unrolled_or_settled_early_give_the_same_boxes(target):
+    """Ten nodes are more than are unrolled, and still accept many windows."""
+    model = truncate(import_cascade(ALT2), 10)
+    crowd = np.tile(PORTRAIT[::2, ::2], (2, 3))
+    assert verify(model, [crowd], needs(target), hard=False, flags=["-O1"]).boxes > 5
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import asdict, astuple, replace
 
 from cascadec_codegen.verification.cases import blotches
-from cascadec_core.model.parts import Hybrid, Proposing
+from cascadec_core.model.parts import Hybrid, Proposing, Screen
 from cascadec_core.model.validation import validate
 from cascadec_core.model.window import Plane
 from cascadec_core.networks.layers import MAX_SHIFT, MAX_SUM, Layer
@@ -17,7 +17,7 @@ from cascadec_core.networks.model import (
     block_channels,
     validate_networks,
 )
-from cascadec_core.networks.patch_network import BOX_OUTPUTS, PatchNetwork
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, SCREEN_OUTPUTS, PatchNetwork
 from support.models import stock_like
 from support.random_models import random_model
 
@@ -99,7 +99,9 @@ def random_hybrid(seed):
     angles, landmarks = pick(0, 2, 3), pick(0, 1, 5)
     node = _patch_network(random, False, 2 + angles + 2 * landmarks, pick(0, 0.05))
     proposing = Proposing(pick(2, 4, 5, 64), pick(-32767, 0), pick(0, 100, 2048), pick(300, 32767))
-    model = _as_hybrid(trees, proposing, node, angles, [f"point {i}" for i in range(landmarks)])
+    screen = Screen(_patch_network(random, False, 2, pick(0, 0.05)), pick(-32767, 0), pick(0, 256))
+    names = [f"point {i}" for i in range(landmarks)]
+    model = replace(_as_hybrid(trees, proposing, screen, node, angles, names), reach=pick(1, 9, 70))
     validate(model := replace(model, overlap=pick(1, 110, 256), pixels_a_box=pick(64, 5000)))
     return model
 
@@ -110,15 +112,20 @@ def hybrid_like():
     trees = stock_like(pose=False)
     layers = _layers(np.random.default_rng(0), False, shapes, BOX_OUTPUTS + len(trees.labels) + 7)
     node = PatchNetwork(layers, 12, 320, 3)
-    return _as_hybrid(trees, Proposing(6, -1000, 100, 500), node, 3, ("nose", "tail"))
+    shapes = [(2, 2, 1, 8), (3, 3, 2, 12), (3, 3, 1, 24), (1, 1, 1, 0)]
+    layers = _layers(np.random.default_rng(1), False, shapes, SCREEN_OUTPUTS)
+    screen = Screen(PatchNetwork(layers, 8, 360, 3), 600, 112)
+    return _as_hybrid(trees, Proposing(6, -1000, 100, 500), screen, node, 3, ("nose", "tail"))
 
 
-def _as_hybrid(trees, proposing, node, angles, landmarks):
+def _as_hybrid(trees, proposing, screen, node, angles, landmarks):
     pyramid = replace(trees.pyramid, planes=(*trees.pyramid.planes, Plane()))
     return Hybrid(
         **asdict(trees if Plane() in trees.pyramid.planes else replace(trees, pyramid=pyramid)),
         proposing=proposing,
+        screen=screen,
         last_node=node,
+        reach=20,
         overlap=110,
         pixels_a_box=600,
         angles=angles,

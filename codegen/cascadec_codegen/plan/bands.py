@@ -11,9 +11,7 @@ from cascadec_codegen.plan.flow import Flow, Visit
 from cascadec_core.limits import MAX_SIDE
 from cascadec_core.model import geometry
 from cascadec_core.model.parts import Hybrid, Model
-from cascadec_core.model.turning import turns_of
 from cascadec_core.model.window import Plane
-from cascadec_core.networks.patch_network import steps_of
 
 KINDS = ("pixels", "sums", "squares")
 
@@ -142,14 +140,10 @@ def _time_trees(model: Model, groups: _Groups, poses: list[Extent]) -> _Timing:
 
 def _time_hybrid(model: Hybrid, groups: _Groups, poses: list[Extent]) -> _Timing:
     """The sweeps keep in step, so that few rows of cells are open at a time."""
-    node, cell, travel = model.last_node, model.proposing.cell, model.window.travel
+    cell, travel = model.proposing.cell, model.window.travel
     lag = max(_timing(model, step, extents)[0] for step, extents in groups)
     timings = [_timing(model, step, extents, lag) for step, extents in groups]
-    largest = np.array([[0, 0, *geometry.box_sides(model.window, -1)]])
-    steps = steps_of(node, largest, np.zeros(1, np.int64))[0].tolist()
-    downs = (abs(c) + abs(d) for _, _, c, d in (turn.steps(*steps) for turn in turns_of(model)))
-    span = (2 * node.blocks - 1) * max(steps[1], *downs)
-    rows = (0, -span >> 9), (0, (span >> 1) + 255 >> 8)
+    rows = (0, -model.reach), (0, model.reach)
     reads = [*poses, Extent(model.pyramid.planes.index(Plane()), *rows, 0, (0, 0))]
     pose_lag, for_poses = _timing(model, 1, reads)
     lags = tuple(own for own, _ in timings)

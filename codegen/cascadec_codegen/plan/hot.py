@@ -11,7 +11,8 @@ from cascadec_codegen.plan.whole import Plan
 
 CODE = "code"
 _KERNEL_BYTES, _UNROLLED_TEST_BYTES = 9000, 20
-_EARLY_TREES = 72  # about so many are walked on backgrounds, and the rest mostly on objects
+LONGEST_RUN = 20  # trees that are placed together
+_EARLY_TREES = 120  # about so many are walked on backgrounds, and the rest mostly on objects
 
 
 def choose_hot(plan: Plan | None, networks: NetworkPlan | None, room: int) -> set[str]:
@@ -40,7 +41,7 @@ def _by_heat(plan: Plan | None, networks: NetworkPlan | None) -> Iterator[tuple[
             "offsets",
             len(offsets) * len(offsets[0]) * (2 if plan.placements.reach < 1 << 15 else 4),
         )
-    for name, layers in (("root", networks.root), ("node", networks.node)) if networks else ():
+    for name, layers in networks.layers.items() if networks else ():
         yield from ((f"{name}_weights_{i}", 4 * len(each.table)) for i, each in enumerate(layers))
     yield from late
 

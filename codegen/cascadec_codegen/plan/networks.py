@@ -1,15 +1,18 @@
 """The plan of a model's networks: their weights as the kernels read them, and their buffers."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import Layer, output_shapes, padding
 from cascadec_core.networks.model import NetworkModel, block_channels
+from cascadec_core.networks.patch_network import PatchNetwork
 
 SPARE_WORDS = 6  # after weights and after taps, for kernels that work on whole vectors
 _PLACES = 3  # that the kernels work on together
@@ -58,14 +61,29 @@ class NodeShape(NamedTuple):
     start: int
 
 
+class Reader(NamedTuple):
+    """A network that reads a patch."""
+
+    network: PatchNetwork
+    layers: list[PackedLayer]
+    shapes: list[NodeShape]
+
+
 @dataclass(frozen=True)
 class NetworkPlan:
     root: list[PackedLayer]
-    node: list[PackedLayer]
     stages: list[Stage]
-    node_shapes: list[NodeShape]
-    patch_blocks: int
+    readers: dict[str, Reader]  # by their names in the C, in the order in which they read a box
     node_words: int
+
+    @property
+    def layers(self) -> dict[str, list[PackedLayer]]:
+        of_readers = {name: reader.layers for name, reader in self.readers.items()}
+        return {"root": self.root, **of_readers} if self.root else of_readers
+
+    @property
+    def patch_blocks(self) -> int:
+        return next(iter(self.readers.values())).network.blocks
 
     @property
     def zeros(self) -> Stage:
@@ -79,25 +97,29 @@ class NetworkPlan:
     @property
     def tap_pitch(self) -> int:
         """Words for a place of any layer that has places enough to take them together."""
-        sizes = (shape.rows * shape.columns for shape in self.node_shapes)
-        layers = [layer for layer, size in zip(self.node, sizes, strict=True) if size >= _PLACES]
+        layers = [
+            layer
+            for reader in self.readers.values()
+            for layer, shape in zip(reader.layers, reader.shapes, strict=True)
+            if shape.rows * shape.columns >= _PLACES
+        ]
         return max((each.shape.words for each in (*self.root, *layers)), default=0) + SPARE_WORDS
 
     @property
+    def most_words(self) -> int:
+        return max(each.shape.words for some in self.layers.values() for each in some)
+
+    @property
     def tap_words(self) -> int:
-        """The same memory holds two words for each column of a patch."""
-        alone = max(layer.shape.words for layer in self.node) + SPARE_WORDS
+        """Plain C takes a word for each tap, and a patch two for each of its columns."""
+        alone = max(self.most_words + SPARE_WORDS, 2 * self.most_words)
         return max(_PLACES * self.tap_pitch, alone, 4 * self.patch_blocks)
 
 
 def plan_networks(model: WithLastNode) -> NetworkPlan:
     """A hybrid has no root here."""
     dense = model.root.layers if isinstance(model, NetworkModel) else ()
-    channels = block_channels(model.colour)
-    root, node = (
-        [_packed(layer, index == 0, index == len(layers) - 1) for index, layer in enumerate(layers)]
-        for layers in (dense, model.last_node.layers)
-    )
+    root = _all_packed(dense)
     stages, halvings = [], 0
     for layer in dense:
         above, left = (padding(size, layer.stride) for size in (layer.rows, layer.columns))
@@ -113,19 +135,41 @@ def plan_networks(model: WithLastNode) -> NetworkPlan:
         reach = max(reader.above, reader.rows - 1 - reader.above) << reader.halvings + 1
         stages[index] = stages[index]._replace(halo=reader.halo + reach)
 
-    blocks, shapes = model.last_node.blocks, []
-    sides = list(output_shapes(model.last_node.layers, blocks, blocks, padded=False))
-    sizes = [blocks**2 * channels]  # bytes of the patch, and of each layer's output
-    sizes += [math.prod(s) * each.shape.output_bytes for s, each in zip(sides, node, strict=True)]
-    words = -(-max(map(sum, pairwise(sizes))) // 4)
-    pitch, lines = 2 * blocks, channels // 2  # bytes of a line, and lines of a row
-    for index, (layer, (rows, columns)) in enumerate(
-        zip(model.last_node.layers, sides, strict=True)
-    ):
+    networks = {"screen": model.screen.network} if isinstance(model, Hybrid) else {}
+    networks["node"], channels = model.last_node, block_channels(model.colour)
+    packed = {name: _all_packed(each.layers) for name, each in networks.items()}
+    sizes = {name: _sizes(networks[name], packed[name], channels) for name in networks}
+    words = -(-max(sum(pair) for each in sizes.values() for pair in pairwise(each)) // 4)
+    readers = {
+        name: Reader(each, packed[name], _shapes(each, sizes[name], channels, words))
+        for name, each in networks.items()
+    }
+    return NetworkPlan(root, stages, readers, words)
+
+
+def _sizes(network: PatchNetwork, packed: list[PackedLayer], channels: int) -> list[int]:
+    """Bytes of the patch, and of each layer's output."""
+    sides = output_shapes(network.layers, network.blocks, network.blocks, padded=False)
+    outputs = (
+        math.prod(s) * each.shape.output_bytes for s, each in zip(sides, packed, strict=True)
+    )
+    return [network.blocks**2 * channels, *outputs]
+
+
+def _shapes(network: PatchNetwork, sizes: list[int], channels: int, words: int) -> list[NodeShape]:
+    sides = output_shapes(network.layers, network.blocks, network.blocks, padded=False)
+    pitch, lines, shapes = 2 * network.blocks, channels // 2, []  # bytes of a line; lines of a row
+    for index, (layer, (rows, columns)) in enumerate(zip(network.layers, sides, strict=True)):
         start = 0 if index % 2 else 4 * words - sizes[index + 1]
         shapes.append(NodeShape(rows, columns, pitch, layer.stride * lines * pitch, start))
         pitch, lines = columns * layer.outputs, 1
-    return NetworkPlan(root, node, stages, shapes, blocks, words)
+    return shapes
+
+
+def _all_packed(layers: Sequence[Layer]) -> list[PackedLayer]:
+    return [
+        _packed(each, index == 0, index == len(layers) - 1) for index, each in enumerate(layers)
+    ]
 
 
 def _packed(layer: Layer, on_blocks: bool, last: bool) -> PackedLayer:

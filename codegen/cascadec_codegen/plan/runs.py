@@ -1,8 +1,8 @@
 """Runs of trees, each stored in the smallest form that holds it: packed pairs or general taps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
 from cascadec_codegen.plan.bands import Layout
@@ -14,6 +14,8 @@ from cascadec_core.steps import Feature, Node, Tree
 
 # "soft" nodes have one tree each and carry the score on, so a tree's record holds its threshold.
 Kind = Literal["soft", "nodes", "regress"]
+
+_NEVER = (1 << 31) - 1  # a score
 
 
 class Form(NamedTuple):
@@ -39,7 +41,7 @@ class Form(NamedTuple):
     def columns(self) -> tuple[str, ...]:
         """The members of a tree's C struct."""
         if self.shape is None:
-            return GeneralTree._fields
+            return NodeTree._fields if self.kind == "nodes" else GeneralTree._fields
         least = ("least",) if self.kind == "soft" else ()
         return *least, "plane", "bytes", *(() if self.shape.direct else ("leaves",))
 
@@ -50,12 +52,25 @@ class GeneralTree(NamedTuple):
     depth: int
 
 
+class NodeTree(NamedTuple):
+    """A general tree, and the scores after it that settle its node whatever the others add."""
+
+    tree: GeneralTree
+    cells: int  # how many of `Tables.cells` have been read by the end of its node
+    hopeless: int  # a lower score fails
+    enough: int  # this one passes, and is not needed any more
+
+
 @dataclass(frozen=True)
 class Run:
     number: int
     form: Form
     trees: Sequence[Sequence[object]]  # the fields of their C structs
     nodes: tuple[tuple[int, int, bool], ...]  # least, trees, fresh
+
+    @property
+    def node_trees(self) -> list[NodeTree]:
+        return [tree for tree in self.trees if isinstance(tree, NodeTree)]
 
 
 @dataclass
@@ -65,6 +80,7 @@ class Tables:
     model: Model
     layout: Layout
     most_norm: int
+    longest_run: int | None = None  # of soft nodes
     runs: list[Run] = field(default_factory=list)
     columns: dict[int, dict[int, int]] = field(default_factory=dict)  # by plane, then by cell
     cells: dict[int, int] = field(default_factory=dict)  # that general taps read
@@ -111,7 +127,8 @@ class Tables:
         outputs = trees[0].outputs if trees else 1
         table = tuple((node.threshold, len(node.trees), node.fresh) for node in nodes)
         if paired is None:
-            run = Run(len(self.runs), Form(kind, outputs), list(map(self._general, trees)), table)
+            general = self._node_trees(nodes) if kind == "nodes" else map(self._general, trees)
+            run = Run(len(self.runs), Form(kind, outputs), list(general), table)
         else:
             leasts = [node.threshold for node in nodes] if kind == "soft" else []
             run = Run(len(self.runs), *self._packed(kind, outputs, paired, normed, leasts), table)
@@ -159,3 +176,12 @@ class Tables:
         first_test = self.add_tests(zip(tree.features, tree.thresholds, strict=True))
         self.leaves += tree.leaves
         return GeneralTree(first_test, len(self.leaves) - len(tree.leaves), tree.depth)
+
+    def _node_trees(self, nodes: Sequence[Node]) -> Iterator[NodeTree]:
+        for node, following in zip_longest(nodes, nodes[1:]):
+            records = list(map(self._general, node.trees))
+            most, least = (sum(each(tree.leaves) for tree in node.trees) for each in (max, min))
+            for tree, record in zip(node.trees, records, strict=True):
+                most, least = most - max(tree.leaves), least - min(tree.leaves)
+                enough = node.threshold - least if following and following.fresh else _NEVER
+                yield NodeTree(record, len(self.cells), node.threshold - most, enough)

@@ -2,10 +2,11 @@
 
 from cascadec_codegen.plan.front import MOST_TREES
 from cascadec_codegen.targets import Target
-from cascadec_core.model.parts import Model
+from cascadec_core.model.parts import Hybrid, Model
 
 _MOST_TABLED = 200_000  # tests, in all copies
 _FEWEST_UNROLLED, _MOST_UNROLLED = 600, 1700  # tests, in all copies
+_FEWEST_IN_HYBRIDS = 330  # whose networks make better use of the flash
 
 
 def default_unroll(model: Model, target: Target | None) -> int:
@@ -17,7 +18,8 @@ def default_unroll(model: Model, target: Target | None) -> int:
         [len(tree.features) for step in chain for tree in step.walked_trees()]
         for chain in model.chains
     ]
-    allowed = min(max(sum(map(sum, tests)) // 17, _FEWEST_UNROLLED), _MOST_UNROLLED)
+    fewest = _FEWEST_IN_HYBRIDS if isinstance(model, Hybrid) else _FEWEST_UNROLLED
+    allowed = min(max(sum(map(sum, tests)) // 17, fewest), _MOST_UNROLLED)
     most = 24
     if target is not None and ("-mavx2" in target.flags or target.name == "aarch64"):
         allowed, most = _MOST_TABLED, MOST_TREES  # their first nodes are tables; flash is ample

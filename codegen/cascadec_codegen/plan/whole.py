@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cascadec_codegen.plan.bands import Layout, lay_out
+from cascadec_codegen.plan.blends import Blends, UnrolledNode, plan_blends
 from cascadec_codegen.plan.flow import follow
 from cascadec_codegen.plan.front import MOST_SPREAD, EntryPoint, Front, entry_point, take_front
 from cascadec_codegen.plan.integers import narrowest
@@ -47,6 +48,7 @@ class Placements:
     matrices: list[list[int]]
     offsets: list[list[int]]  # [row, column]
     first_columns: list[int]  # by plane, and then their number
+    blends: Blends | None
 
     @property
     def reach(self) -> int:
@@ -80,6 +82,12 @@ class Plan:
         return self.tables.has_tests or any(form.shape is None for form in self.forms)
 
     @property
+    def first_nodes(self) -> list[UnrolledNode]:
+        """Those of run 0 that are straight code, unless it is a pose array's."""
+        blends, of_pose = self.placements.blends, self.pose.runs if self.pose else ()
+        return blends.nodes if blends and all(run.number for run in of_pose) else []
+
+    @property
     def any_norm(self) -> bool:
         routines = [*self.chains.values(), *([self.pose.prepare] if self.pose else [])]
         return any(routine.normed for routine in routines)
@@ -87,7 +95,7 @@ class Plan:
     @property
     def least_cached_run(self) -> int:
         """In a run of more nodes than this, copying out every cell is likely to pay."""
-        return CACHE_AFTER + len(self.placements.offsets[0]) // 4
+        return CACHE_AFTER + 3 * len(self.placements.offsets[0]) // 4
 
     @property
     def caching(self) -> set[Form]:
@@ -97,13 +105,16 @@ class Plan:
         }
 
 
-def make_plan(model: Model, front_trees: int) -> Plan:
-    """Up to `front_trees` trees of each root get constant offsets."""
+def make_plan(model: Model, front_trees: int, longest_run: int | None = None) -> Plan:
+    """Up to `front_trees` trees of each root get constant offsets.
+
+    A run of soft nodes is one table, so `longest_run` lets a long chain lie in several memories.
+    """
     window, flow = model.window, follow(model)
     layout = lay_out(model, flow)
     offsets = geometry.cell_offsets(model.pyramid, window) @ (layout.pitch, 1)
     fronts, entries = _fronts(model, layout, offsets, front_trees)
-    tables = Tables(model, layout, _most_norm(model))
+    tables = Tables(model, layout, _most_norm(model), longest_run)
     chains = {
         chain: plan_chain(
             tables,
@@ -174,7 +185,10 @@ def _placements(tables: Tables, reached: list[int], offsets: NDArray[np.int64]) 
     rows = np.zeros(len(offsets), np.int64)
     rows[reached] = range(len(reached))
     matrices = geometry.matrices(tables.model.window)[reached]
-    return Placements(rows.tolist(), matrices.tolist(), table, [*first_columns, len(cells)])
+    columns = [*first_columns, len(cells)]
+    return Placements(
+        rows.tolist(), matrices.tolist(), table, columns, plan_blends(tables, reached)
+    )
 
 
 def _types(tables: Tables, placements: Placements) -> dict[str, str]:

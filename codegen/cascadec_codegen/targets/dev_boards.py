@@ -14,7 +14,7 @@ FAST_SECTIONS = (".time_critical.", ".iram1.", ".dram1.")
 DEV_BOARDS = {
     name: replace(TARGETS[core], fast_memory=FastMemory(*sections, size * KIB))
     for name, core, sections, size in (
-        ("rp2040", "cortex-m0", _PICO_SDK, 79),
+        ("rp2040", "cortex-m0", _PICO_SDK, 92),
         ("rp2350", "cortex-m33", _PICO_SDK, 192),
         ("esp32-cam", "xtensa", _ESP_IDF, 64),
         ("esp32-s3", "xtensa", _ESP_IDF, 128),

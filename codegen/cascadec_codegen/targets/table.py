@@ -10,7 +10,7 @@ KIB = 1 << 10
 MIB = 1 << 20
 
 # Those that the runtime has tuned code for. "arm32" is Thumb-1 and the DSP instructions.
-InstructionSet = Literal["arm32", "helium", "neon", "arm64", "x86"]
+InstructionSet = Literal["arm32", "helium", "neon", "arm64", "x86", "xtensa"]
 ALL_INSTRUCTION_SETS: frozenset[InstructionSet] = frozenset(get_args(InstructionSet))
 
 
@@ -143,6 +143,7 @@ _ALL = (
             loading=("-serial", "none", "-device", "loader,file={},cpu-num=0"),
         ),
         ram_bytes=64 * MIB,
+        instruction_sets=frozenset(("xtensa",)),
     ),
     Target(
         "aarch64",

@@ -13,6 +13,7 @@ _MACROS: dict[InstructionSet, tuple[str, ...]] = {
     "neon": ("__ARM_NEON", "CC_NEON"),
     "arm64": ("__aarch64__", "CC_OUT_OF_ORDER", *_VECTOR_TREES),
     "x86": ("__x86_64__", "__i386__", "__AVX2__", "CC_AVX2", "CC_OUT_OF_ORDER", *_VECTOR_TREES),
+    "xtensa": ("__XTENSA__", "CC_ESP32"),
 }
 _DIRECTIVE = re.compile(r"#(if|elif|else|endif)(.*)")
 _NEEDED_MACRO = re.compile(r" defined\((\w+)\) ?(&&|$)")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cascadec_codegen.plan.bands import PlaneRecord
 from cascadec_codegen.plan.front import NO_EXIT, FrontContrast
-from cascadec_codegen.plan.hot import choose_hot
+from cascadec_codegen.plan.hot import CODE, LONGEST_RUN, choose_hot
 from cascadec_codegen.plan.networks import SPARE_WORDS, plan_networks
 from cascadec_codegen.plan.unrolling import default_unroll
 from cascadec_codegen.plan.whole import CACHE_AFTER, SLICE, Plan, SweepRecord, make_plan
@@ -18,7 +18,7 @@ from cascadec_core.limits import MAX_SIDE
 from cascadec_core.model import geometry
 from cascadec_core.model.file import AnyModel, to_bytes
 from cascadec_core.model.parts import LEAST_BOXES, Hybrid
-from cascadec_core.model.turning import turns_of
+from cascadec_core.model.turning import MOST_TURNS, TURN_BITS, turns_of
 from cascadec_core.networks import model as networks
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.model import NetworkModel
@@ -68,19 +68,21 @@ def render(
     check_prefix(prefix)
     if not all(1 <= side <= MAX_SIDE for side in frame):
         raise CascadecError(f"a frame's sides are 1 to {MAX_SIDE}, not {frame[0]}x{frame[1]}")
+    memory = target.fast_memory if target else None
     if isinstance(model, NetworkModel):
         parts, context = _NETWORK_PARTS, _network_context(model)
     else:
         trees = default_unroll(model, target) if unroll is None else unroll
-        parts, context = _PARTS, _context(make_plan(model, trees))
+        parts, context = _PARTS, _context(make_plan(model, trees, LONGEST_RUN if memory else None))
         if isinstance(model, Hybrid):
             parts = _HYBRID_PARTS
             context |= _last_node_context(model)
             context |= {"hybrid": True, "least_hits": LEAST_BOXES, "turns": turns_of(model)}
+            context |= {"turn_bits": TURN_BITS, "most_turns": MOST_TURNS}
     context |= {"model": model, "frame": frame, "model_id": _digest(to_bytes(model))}
-    memory = target.fast_memory if target else None
     hot = choose_hot(context.get("plan"), context["networks"], memory.size) if memory else set()
     context |= {"rules": rules_for(model), "memory": memory if hot else None, "hot": hot}
+    context |= {"hot_code": CODE}
     context |= {"origin": origin, "target": target, "version": version("cascadec")}
     jinja = environment(prefix, target.instruction_sets if target else ALL_INSTRUCTION_SETS)
 
@@ -139,7 +141,7 @@ def _context(plan: Plan) -> dict[str, Any]:
         "forms": plan.forms,
         "max_up": max_up,
         "inset": geometry.inset(window, 0),
-        "box_sides": [geometry.box_sides(window, size) for size in range(len(window.sizes))],
+        "box_sides": geometry.all_box_sides(window).tolist(),
         "branches": [(branch.bias, branch.label, branch.view) for branch in model.branches],
         "children": [[c for c in branches if model.branches[c].parent == b] for b in branches],
         "cells": [(*window.cells[cell][1:], tables.plane(cell)) for cell in tables.cells],

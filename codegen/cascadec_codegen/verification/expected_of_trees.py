@@ -72,12 +72,13 @@ class _TracedScan(Reference):
 
 
 class _TracedHybrid(_TracedScan, HybridReference):
-    """It also leaves an exit for each proposal."""
+    """It also leaves an exit for each proposal that reaches the last node."""
 
     judged: NDArray[np.int64]
 
     def judge(self, frame: Frame, proposals: Proposals) -> Judged:
-        judged, windows = super().judge(frame, proposals), windows_of(self.model, proposals)
+        judged = super().judge(frame, proposals)
+        windows = windows_of(self.model, judged.proposals)
         place = [windows["octave"], np.full(len(windows), -1), windows["y"], windows["x"]]
         fields = (
             judged.proposals[name] for name in ("leaf", "strength", "score", "extent", "label")

@@ -111,13 +111,12 @@ def verify_tracking(
     folder: Path | None = None,
     prefix: str | None = None,
     flags: Sequence[str] = (),
-    hard: bool = True,
 ) -> Verified:
     """`verify` for the tracker's boxes. `frames` are clips, as `as_clip` makes them."""
     machine = tuned_target(target)
     find_compiler(machine), find_emulator(machine)
     model, name, files = _subject(model, machine, folder, prefix)
-    jobs = chain(hard_clips(model, machine.ram_bytes < _LITTLE_RAM) if hard else (), frames)
+    jobs = chain(hard_clips(model, machine.ram_bytes < _LITTLE_RAM), frames)
     reference, counts = reference_for(model), []
     with scratch(files) as out:
         firmware = build_probe(folder or out, name, machine, out / "shipping", flags)

@@ -39,10 +39,31 @@ def cell_offsets(pyramid: Pyramid, window: Window) -> NDArray[np.int64]:
     return (exact + (1 << (bits - 1))) >> bits
 
 
+def blends(pyramid: Pyramid, window: Window) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None:
+    """None unless all cells lie between the pixels of one integral image, of the window's octave.
+
+    By [placement, cell]: (x, y) of the pixel above and left of it, from the window's centre; and
+    the shares of the four round it, in 256ths: the left column's two, and then the right one's.
+    """
+    cells = np.array(window.cells, np.int64)
+    plane = pyramid.planes[cells[0, 0]]
+    if np.ptp(cells[:, 0]) or plane.kind == "pixels" or plane.octave or not plane.bilinear:
+        return None
+    exact = np.einsum("pij,cj->ipc", matrices(window).reshape(-1, 2, 2), cells[:, 1:])
+    corners, (right, down) = np.divmod(exact + (1 << MATRIX_BITS - 5) >> MATRIX_BITS - 4, 16)
+    shares = [across * below for across in (16 - right, right) for below in (16 - down, down)]
+    return np.moveaxis(corners, 0, 2), np.stack(shares, axis=2)
+
+
 def box_sides(window: Window, size: int) -> tuple[int, int]:
     """Width and height of a size's box, in 16ths of a pixel of its octave."""
     scale = window.sizes[size]
     return window.width * scale >> 6, window.height * scale >> 6
+
+
+def all_box_sides(window: Window) -> NDArray[np.int64]:
+    """[size, (width, height)]"""
+    return np.array([box_sides(window, size) for size in range(len(window.sizes))])
 
 
 @inlined

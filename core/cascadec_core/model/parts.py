@@ -140,25 +140,38 @@ class Model(Part, frozen=True):
 class Proposing(Part, frozen=True):
     """How a hybrid's hits become proposals. Each octave is divided into square cells.
 
-    A cell's best hit is proposed unless a neighbouring cell's is better and near it. Its strength
-    is its score plus `Grouping.support` of the other positive scores in the cells near it.
+    A cell's best hit is proposed unless a neighbouring cell's is better, near it and of like size.
+    Its strength is its score plus `Grouping.support` of the other positive scores in such cells.
     """
 
     cell: int  # pixels of the octave
     least: int  # strength
-    gain: int  # 256ths of its strength that a proposal's box gains as score...
+    gain: int  # 256ths of its strength that a proposal gains as score...
     most: int  # ...up to this much
 
 
-class Hybrid(Model, frozen=True, kw_only=True):
-    """A cascade of trees whose last node is a network, which reads the window's own octave.
+class Screen(Part, frozen=True):
+    """A small network that reads every proposal, drops most, and aims the last node at the rest.
 
-    A box's score is the sum of the proposal's and the network's. One below 0 is dropped. If the
-    model has `pose`, that gives the angles in place of the network.
+    Its outputs adjust the box. Then come a score, which is added to the proposal's, and a roll.
+    """
+
+    network: PatchNetwork
+    least: int  # score, of a proposal that goes on to the last node
+    share: int  # 256ths of that score that its box gains
+
+
+class Hybrid(Model, frozen=True, kw_only=True):
+    """A cascade of trees that ends in two networks, which read the window's own octave.
+
+    A box's score is the sum of the screen's share and the last node's. One below 0 is dropped. If
+    the model has `pose`, that gives the angles in place of the last node.
     """
 
     proposing: Proposing
+    screen: Screen
     last_node: PatchNetwork
+    reach: int  # the most rows from a window's centre that a patch reads; the last ones repeat
     overlap: int  # 256ths; a box suppresses the worse ones that it overlaps by this much
     pixels_a_box: int  # so many of a frame add room for one more box, before suppression
     angles: int = 0  # how many of yaw, pitch and roll the network estimates

@@ -10,7 +10,13 @@ from cascadec_core.model import fingerprints
 from cascadec_core.model.geometry import MAX_OCTAVES, box_sides
 from cascadec_core.model.parts import Hybrid, Model, Pose, PoseArray
 from cascadec_core.model.window import Plane
-from cascadec_core.networks.patch_network import LUMAS, MAX_SCORE, check_last_node
+from cascadec_core.networks.patch_network import (
+    LUMAS,
+    MAX_SCORE,
+    SCREEN_OUTPUTS,
+    check_last_node,
+    check_patch_network,
+)
 from cascadec_core.steps import Node, Step, Variance
 from cascadec_core.steps.checking import (
     MAX_SUM,
@@ -31,6 +37,7 @@ MAX_NOTES = 4096
 MAX_ENTRY_POINTS = 1024  # roots times the sizes that are swept; each is a function in the C
 MAX_POSE_CELLS = 512
 MAX_PLACED_CELLS = 1 << 21  # cells times sizes times rolls
+MAX_CELL = 64  # pixels on a side, of the cells in which a hybrid's hits compete
 MAX_REACH = 256  # pixels from a window's centre, in its octave
 MAX_ANGLE = 18000
 
@@ -181,8 +188,12 @@ def _check_hybrid(model: Hybrid) -> None:
         model.angles,
         model.landmarks,
     )
+    check_patch_network(model.screen.network, LUMAS, SCREEN_OUTPUTS)
+    within("the screen's least score", model.screen.least, -MAX_SCORE, MAX_SCORE)
+    within("the screen's share", model.screen.share, 0, 256)
+    within("the reach of a patch", model.reach, 1, MAX_REACH)
     rule = model.proposing
-    within("the side of a cell", rule.cell, 2, 64)
+    within("the side of a cell", rule.cell, 2, MAX_CELL)
     within("the least strength", rule.least, -MAX_SCORE, MAX_SUM)
     within("the gain of a strength", rule.gain, 0, 2048)
     within("the most that a strength adds", rule.most, 0, MAX_SCORE)

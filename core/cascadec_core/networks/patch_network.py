@@ -1,4 +1,4 @@
-"""The network that a last node is, whichever root proposes to it, and what makes one valid."""
+"""The network that a last node or a screen is, and what makes one valid."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from cascadec_core.steps.checking import require, within
 
 LUMAS = 4  # in a block of 2x2 pixels
 BOX_OUTPUTS = 4  # each network's first: they move a box in x and y, and stretch its sides
+SCREEN_OUTPUTS = BOX_OUTPUTS + 2  # a score and a roll
 ANGLE_UNIT = 12  # hundredths of a degree for each step of an output
 MAX_LANDMARKS = 64
 MAX_PROPOSALS = 4096  # that a scan has room for
@@ -26,8 +27,8 @@ MAX_NODE_MULTIPLY_ADDS, MAX_NODE_VALUES = 1 << 22, 1 << 15  # for each pass
 class PatchNetwork(Part, frozen=True):
     """A network that reads a patch round a proposal, and says what is there.
 
-    Its outputs adjust the box. Then come a score for each label, the angles, and x and y of each
-    landmark. Its layers are not padded, and end in a single cell.
+    Its outputs adjust the box. In a last node, then come a score for each label, the angles, and x
+    and y of each landmark. Its layers are not padded, and end in a single cell.
     """
 
     layers: tuple[Layer, ...]
@@ -50,9 +51,13 @@ def check_last_node(
     require(len(set(landmarks)) == len(landmarks), "two landmarks have one name")
     outputs = BOX_OUTPUTS + labels + angles + 2 * len(landmarks)
     within("the number of outputs", outputs, 0, MAX_OUTPUTS)
+    check_patch_network(node, channels, outputs)
+
+
+def check_patch_network(node: PatchNetwork, channels: int, outputs: int) -> None:
     check_layers(node.layers, channels, outputs)
     within("the blocks of a patch", node.blocks, 2, 32)
-    require(node.layers[0].columns % 2 == 0, "the last node's first layer has an odd width")
+    require(node.layers[0].columns % 2 == 0, "a patch's first layer has an odd width")
     shapes = list(output_shapes(node.layers, node.blocks, node.blocks, padded=False))
     require(
         min(map(min, shapes)) == 1 and shapes[-1] == (1, 1), "the last node does not end in a cell"

@@ -85,16 +85,23 @@ def sample(picture: Picture, x: int, y: int, a: int, b: int, c: int, d: int, out
 def sample_grey(image: Grey, x: int, y: int, a: int, b: int, c: int, d: int, out: Picture) -> None:
     """As `sample`, from an image that is not in blocks."""
     rows, columns = image.shape
-    for row in range(2 * out.shape[0]):
-        down = 2 * row + 1 - 2 * out.shape[0]
-        for column in range(2 * out.shape[1]):
-            across = 2 * column + 1 - 2 * out.shape[1]
-            u0, u1, du = _between(x + (across * a + down * b >> 1), columns)
-            v0, v1, dv = _between(y + (across * c + down * d >> 1), rows)
-            u0, u1, v0, v1 = index(u0), index(u1), index(v0), index(v1)
-            upper = _mixed(image[v0, u0], image[v0, u1], du)
-            value = _mixed(upper, _mixed(image[v1, u0], image[v1, u1], du), dv) + 32768 >> 16
-            out[index(row >> 1), index(column >> 1), index(2 * (row & 1) + (column & 1))] = value
+    height, width = 2 * out.shape[0], 2 * out.shape[1]
+    for row in range(height):
+        down = 2 * row + 1 - height
+        u, v = x + ((1 - width) * a + down * b >> 1), y + ((1 - width) * c + down * d >> 1)
+        inside = _inside(u, a, width, columns) and _inside(v, c, width, rows)
+        line, first = out[index(row >> 1)], 2 * (row & 1)
+        for column in range(width):
+            if inside:  # the same, faster
+                u0, v0, du, dv = u - 128 >> 8, v - 128 >> 8, u - 128 & 255, v - 128 & 255
+                u1, v1 = u0 + 1, v0 + 1
+            else:
+                (u0, u1, du), (v0, v1, dv) = _between(u, columns), _between(v, rows)
+            upper = _mixed(image[index(v0), index(u0)], image[index(v0), index(u1)], du)
+            lower = _mixed(image[index(v1), index(u0)], image[index(v1), index(u1)], du)
+            value = _mixed(upper, lower, dv) + 32768 >> 16
+            line[index(column >> 1), index(first + (column & 1))] = value
+            u, v = u + a, v + c
 
 
 @lean_kernel
@@ -137,6 +144,13 @@ def _between(place: int, count: int) -> tuple[int, int, int]:
 
 
 @inlined
+def _inside(first: int, step: int, steps: int, count: int) -> bool:
+    """Whether all of a line's places lie between two of `count` samples."""
+    last = first + (steps - 1) * step
+    return min(first, last) >= 128 and max(first, last) < 256 * count - 128
+
+
+@inlined
 def _blend(values: Picture, u0: int, u1: int, du: int, v0: int, v1: int, dv: int) -> int:
     upper = _mixed(values[index(v0 + u0)], values[index(v0 + u1)], du)
     lower = _mixed(values[index(v1 + u0)], values[index(v1 + u1)], du)
@@ -145,4 +159,4 @@ def _blend(values: Picture, u0: int, u1: int, du: int, v0: int, v1: int, dv: int
 
 @inlined
 def _mixed(first: int, second: int, weight: int) -> int:
-    return first * (256 - weight) + second * weight
+    return (widen(first) << 8) + (widen(second) - widen(first)) * weight

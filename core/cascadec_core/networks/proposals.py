@@ -31,6 +31,8 @@ PROPOSAL = np.dtype(
         ("window", np.int64),  # its octave, y and x, packed as a place is
         ("size", np.int64),
         ("strength", np.int64),
+        ("screened", np.int64),  # the screen's own score
+        ("turn", np.int64),
     ]
 )
 Proposals = NDArray[np.void]

@@ -10,7 +10,7 @@ from cascadec_core.jitable import index, inlined, jitable
 from cascadec_core.kernels import kernel, lean_kernel
 from cascadec_core.reference.program import BranchRecord, Code
 from cascadec_core.steps import KINDS
-from cascadec_core.steps.cells import Planes, clamp, read_cell
+from cascadec_core.steps.cells import Planes, centre, clamp, placement, read_blend, read_cell
 from cascadec_core.steps.state import STATE, State, States
 from cascadec_core.steps.trees import Forest, sum_outputs
 
@@ -142,5 +142,10 @@ def read_cells(planes: Planes, states: States, out: NDArray[np.integer]) -> None
     """Fills out[window, cell] with what features would read."""
     for i in range(len(states)):
         w, row = states[i], out[i]
-        for cell in range(len(row)):
-            row[cell] = read_cell(planes, w, cell)
+        if len(planes.window.shares):
+            middle, placed = centre(planes, w, planes.window.cells[0].plane), placement(planes, w)
+            for cell in range(len(row)):
+                row[cell] = read_blend(planes, middle, placed, cell)
+        else:
+            for cell in range(len(row)):
+                row[cell] = read_cell(planes, w, cell)

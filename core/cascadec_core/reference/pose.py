@@ -96,8 +96,7 @@ def windows_at(
 
     Sizes are compared by width plus height. A tie goes to the lower octave, then the smaller size.
     """
-    sizes = len(model.window.sizes)
-    sums = np.array([sum(geometry.box_sides(model.window, size)) for size in range(sizes)])
+    sizes, sums = len(model.window.sizes), geometry.all_box_sides(model.window).sum(axis=1)
     choices = (sums << np.arange(first_octave, len(planes.sides))[:, None]).reshape(-1)
     nearest = np.abs(choices - 16 * boxes[:, 2:].sum(axis=1, keepdims=True)).argmin(axis=1)
     octave, size = np.divmod(nearest + first_octave * sizes, sizes)

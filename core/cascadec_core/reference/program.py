@@ -51,7 +51,8 @@ class Program:
 def flatten(model: Model) -> Program:
     ends = np.cumsum([0, *map(len, model.chains)])
     branches = [(*ends[b.chain : b.chain + 2], b.parent, b.mirror, b.turn) for b in model.branches]
-    offsets = geometry.cell_offsets(model.pyramid, model.window)
+    blends = geometry.blends(model.pyramid, model.window)
+    offsets = blends[0] if blends else geometry.cell_offsets(model.pyramid, model.window)
     halves = [
         geometry.half_pixels(model.window.sizes[-1], max(halves))
         for step in model.steps
@@ -65,7 +66,7 @@ def flatten(model: Model) -> Program:
         encode_steps(model, [step for chain in model.chains for step in chain]),
         np.array(branches, BRANCH),
         np.ascontiguousarray(offsets.transpose(2, 0, 1), np.int32),
-        max([int(np.abs(offsets).max()), *halves]) + 3,
+        max([int(np.abs(offsets).max()) + bool(blends), *halves]) + 3,
     )
 
 

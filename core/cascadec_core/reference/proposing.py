@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.model import geometry
+from cascadec_core.model.geometry import all_box_sides
 from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.extents import FRACTION_BITS, MOST_SIDE
 from cascadec_core.networks.patch_network import MAX_SCORE
@@ -27,10 +27,13 @@ def propose(model: Hybrid, batches: Iterable[States]) -> Proposals:
     keys = cells["key"][:, None] + _AROUND
     others = np.searchsorted(cells["key"], keys).clip(None, len(cells) - 1)
     windows = windows_of(model, found)
-    centres, sides = centres_of(windows) << FRACTION_BITS, _sides(model)[cells["size"]]
-    reaches = np.maximum(sides[:, None], sides[others]) * model.grouping.spread >> 8
-    near = (np.abs(centres[others] - centres[:, None]) <= reaches).all(axis=2)
-    near &= cells["key"][others] == keys
+    centres, sides = (
+        centres_of(windows) << FRACTION_BITS,
+        all_box_sides(model.window)[cells["size"]],
+    )
+    larger, smaller = (each(sides[:, None], sides[others]) for each in (np.maximum, np.minimum))
+    near = np.abs(centres[others] - centres[:, None]) <= larger * model.grouping.spread >> 8
+    near = (near & (2 * larger <= 3 * smaller)).all(axis=2) & (cells["key"][others] == keys)
     # Of two equal neighbours, the earlier is the better.
     better = cells["score"][others] + (_AROUND < 0) > cells["score"][:, None]
     support = (cells["total"][others] * near).sum(axis=1) - np.maximum(cells["score"], 0)
@@ -61,12 +64,8 @@ def _at(model: Hybrid, places: NDArray[np.int64], sizes: NDArray[np.int64]) -> P
     windows, octaves = windows_of(model, found), places[:, None] >> 28
     # A pixel's centre lies half a pixel past its index.
     found["extent"][:, :2] = (centres_of(windows) << octaves + FRACTION_BITS) + 8
-    found["extent"][:, 2:] = np.minimum(_sides(model)[sizes] << octaves, MOST_SIDE)
+    found["extent"][:, 2:] = np.minimum(all_box_sides(model.window)[sizes] << octaves, MOST_SIDE)
     return found
-
-
-def _sides(model: Hybrid) -> NDArray[np.int64]:
-    return np.array([geometry.box_sides(model.window, s) for s in range(len(model.window.sizes))])
 
 
 def _places(windows: States) -> NDArray[np.int64]:

@@ -12,6 +12,7 @@ from cascadec_core.model.window import Pyramid, Window
 from cascadec_core.steps.state import State, record_type
 
 LOW_32 = 0xFFFFFFFF
+NO_SHARES = np.zeros((0, 0, 4), np.uint32)
 
 
 class CellRecord(Protocol):
@@ -37,6 +38,7 @@ class WindowTables(NamedTuple):
     travel: int
     inset_x: int
     inset_y: int
+    shares: NDArray[np.uint32]  # as `geometry.blends` has them, or else empty
 
 
 class Planes(NamedTuple):
@@ -55,6 +57,7 @@ CELL, PLANE = record_type(CellRecord), record_type(PlaneRecord)
 
 
 def window_tables(pyramid: Pyramid, window: Window) -> WindowTables:
+    blends = geometry.blends(pyramid, window)
     return WindowTables(
         np.array(window.cells, np.int32).reshape(-1).view(CELL),
         np.array([(p.octave, p.kind != "pixels", p.bilinear) for p in pyramid.planes], PLANE),
@@ -63,6 +66,7 @@ def window_tables(pyramid: Pyramid, window: Window) -> WindowTables:
         len(window.rolls),
         window.travel,
         *geometry.inset(window, 0),
+        blends[1].astype(np.uint32) if blends else NO_SHARES,
     )
 
 
@@ -117,6 +121,19 @@ def read_cell(planes: Planes, w: State, number: int) -> int:
     top = (16 - right) * _value(planes, plane, above) + right * _value(planes, plane, above + 1)
     bottom = (16 - right) * _value(planes, plane, below) + right * _value(planes, plane, below + 1)
     return ((16 - down) * top + down * bottom) & LOW_32
+
+
+@inlined
+def read_blend(planes: Planes, middle: int, placed: int, number: int) -> int:
+    """`read_cell`, faster, in a window that has shares. Only its low 32 bits count."""
+    at, cell = middle + planes.offsets[placed, index(number)], index(number)
+    sums, shares, pitch = planes.sums, planes.window.shares, planes.pitch
+    left = (
+        shares[placed, cell, 0] * sums[index(at)]
+        + shares[placed, cell, 1] * sums[index(at + pitch)]
+    )
+    right = shares[placed, cell, 2] * sums[index(at + 1)]
+    return widen(left + right + shares[placed, cell, 3] * sums[index(at + pitch + 1)])
 
 
 @inlined

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cascadec_core.jitable import index, inlined, jitable, widen
+from cascadec_core.jitable import index, inlined, widen
 from cascadec_core.model.window import Part, Pyramid, Window
-from cascadec_core.steps.cells import Planes, centre, placement, read_cell
+from cascadec_core.steps.cells import Planes, centre, placement, read_blend, read_cell
 from cascadec_core.steps.state import PLAIN_NORM, State, record_type
 
 Feature = tuple[tuple[int, int], ...]
@@ -130,12 +130,19 @@ def flatten_trees(pyramid: Pyramid, window: Window, trees: Sequence[Tree]) -> Fo
     return builder.finish()
 
 
-@jitable
+@inlined
 def feature_value(planes: Planes, w: State, forest: Forest, test: TestRecord) -> int:
+    tap: TapRecord
     total = 0
-    for number in range(test.first_tap, test.end_tap):
-        tap: TapRecord = forest.taps[number]
-        total += tap.weight * read_cell(planes, w, tap.cell)
+    if len(planes.window.shares):
+        middle, placed = centre(planes, w, planes.window.cells[0].plane), placement(planes, w)
+        for number in range(test.first_tap, test.end_tap):
+            tap = forest.taps[index(number)]
+            total += tap.weight * read_blend(planes, middle, placed, tap.cell)
+    else:
+        for number in range(test.first_tap, test.end_tap):
+            tap = forest.taps[index(number)]
+            total += tap.weight * read_cell(planes, w, tap.cell)
     return widen(np.int32(total))  # undoes the wrapping of integral images
 
 

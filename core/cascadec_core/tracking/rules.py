@@ -28,7 +28,8 @@ def rules_for(model: AnyModel) -> Rules:
         return Rules(root.first_octave, _LEEWAY, 0, min(price, 1 << 20))
     first = min((sweep.first_octave for sweep in model.sweeps), default=0)
     if isinstance(model, Hybrid):
-        price = model.last_node.multiply_adds // _MULTIPLY_ADDS_A_PIXEL
+        work = model.screen.network.multiply_adds + model.last_node.multiply_adds
+        price = work // _MULTIPLY_ADDS_A_PIXEL
         rule = model.proposing  # a known object counts as the weakest that the trees propose
         return Rules(first, _LEEWAY, min(max(rule.least * rule.gain >> 8, 0), rule.most), price)
     price = math.prod(box_sides(model.window, -1)) >> 8

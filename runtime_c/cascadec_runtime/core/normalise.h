@@ -52,11 +52,14 @@ CC_INLINE int32_t cc_deviation(
     const uint32_t area = UINT32_C(4) * halves[0] * halves[1];
     const uint64_t total = cc_box_sum(w, sums, halves[0], halves[1]);
     const uint64_t squared = cc_box_sum(w, squares, halves[0], halves[1]);
-    const uint64_t spread = 256 * (area * squared - total * total);
+    uint64_t rest = 256 * (area * squared - total * total), root = 0, bit = (uint64_t)area * area << 20;
     uint32_t deviation = 0;
-    for (uint32_t bit = 1024; bit != 0; bit >>= 1) {
-        const uint32_t trial = (deviation | bit) * area;
-        deviation |= (uint64_t)trial * trial <= spread ? bit : 0;
+    for (int32_t place = 0; place < 11; place++, bit >>= 2) { /* `root` and `bit` are times area squared */
+        const uint32_t fits = rest >= root + bit;
+        const uint64_t mask = 0 - (uint64_t)fits;
+        rest -= (root + bit) & mask;
+        root = (root >> 1) + (bit & mask);
+        deviation = 2 * deviation + fits;
     }
     return (int32_t)deviation;
 }

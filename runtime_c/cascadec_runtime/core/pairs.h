@@ -57,8 +57,14 @@ CC_INLINE uint32_t cc_byte(const uint8_t *at, int32_t slot)
 
 CC_INLINE int32_t cc_signed_byte(const uint8_t *at, int32_t slot)
 {
+#if defined(CC_ESP32)
+    int32_t value;
+    __asm__(CC_RRR(0x23, "0") : "=r"(value) : "r"((uint32_t)at[slot])); /* sext from bit 7 */
+    return value;
+#else
     CC_KEEP_LOW(slot);
     return ((const int8_t *)at)[slot];
+#endif
 }
 
 CC_INLINE int32_t cc_difference(const cc_cursor *cursor, uint32_t a, uint32_t b, int cached)

@@ -44,6 +44,12 @@ typedef struct {
     uint8_t plane;
 } cc_cell;
 
+/* Two cells that each lie between four pixels, at one placement. */
+typedef struct {
+    uint32_t left[4], right[4]; /* the shares of each column's upper and lower pixel, in 256ths */
+    int32_t offsets[2];         /* of the upper left pixels, from the window's centre */
+} cc_between;
+
 typedef struct {
     uint16_t cell;
     int16_t weight;

@@ -10,6 +10,10 @@ CC_INLINE cc_total cc_floor_divide(cc_total value, int32_t positive)
     return value < 0 ? ~(~value / positive) : value / positive;
 }
 
+#if defined(CC_OUT_OF_ORDER) && defined(CC_LITTLE_ENDIAN) && defined(CC_BLENDS)
+#define CC_KEEPS_CELLS
+#endif
+
 /* Where a window reads one plane. */
 typedef struct {
     const uint8_t *centre;
@@ -22,6 +26,9 @@ typedef struct {
     const cc_level *level;
     int32_t anchor_x, anchor_y, x, y, size, roll, mirror, norm, score;
     int32_t placement; /* the row of cc_offsets and cc_matrices */
+#if defined(CC_KEEPS_CELLS)
+    uint32_t known, cells[CC_BLENDS]; /* the first `known` are those of this place */
+#endif
 } cc_window;
 
 /* An upright window on the octave being scanned. It is not placed yet. */
@@ -78,6 +85,9 @@ CC_HELPER void cc_place(cc_window *w)
     int32_t plane = 0;
     w->placement = cc_placements[(w->size * CC_ROLLS + w->roll) * 2 + w->mirror];
     CC_REPEAT(8, cc_place_cursor(w, plane++));
+#if defined(CC_KEEPS_CELLS)
+    w->known = 0;
+#endif
 }
 
 CC_INLINE void cc_enter_branch(cc_window *w, int32_t mirror, int32_t turn)

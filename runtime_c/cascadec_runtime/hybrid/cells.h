@@ -50,12 +50,12 @@ CC_INLINE int32_t cc_cell_size(const cc_tally *cell)
     return (int32_t)(cell->best >> 8 & 255);
 }
 
-/* `other` lies so many cells on, along the axis. */
+/* Whether their windows are near and of like size. `other` lies so many cells on, along the axis. */
 CC_INLINE int cc_cells_near(const cc_tally *own, const cc_tally *other, int32_t axis, int32_t cells)
 {
     const int32_t apart = cells * CC_CELL + cc_cell_offset(other, axis) - cc_cell_offset(own, axis);
-    const int32_t size = cc_max(cc_cell_size(own), cc_cell_size(other));
-    return 16 * cc_abs(apart) <= cc_box_sides[size][axis] * CC_SPREAD >> 8;
+    const int32_t a = cc_box_sides[cc_cell_size(own)][axis], b = cc_box_sides[cc_cell_size(other)][axis];
+    return 16 * cc_abs(apart) <= cc_max(a, b) * CC_SPREAD >> 8 && 2 * cc_max(a, b) <= 3 * cc_min(a, b);
 }
 
 /* Of a cell's best window; or INT32_MIN if a better one is near it. Of two equal ones, the earlier

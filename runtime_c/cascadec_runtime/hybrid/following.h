@@ -1,4 +1,4 @@
-/* The last node on boxes that no tree proposed: those of known objects, and supplied ones. */
+/* The networks on boxes that no tree proposed: those of known objects, and supplied ones. */
 
 /* Returns NULL unless the slot's object is followed. */
 CC_COLD CC_HELPER const cc_followed *cc_locate_known(const cc_scan *scan, int32_t slot, cc_location *location)
@@ -20,13 +20,13 @@ CC_COLD CC_HELPER const cc_followed *cc_locate_known(const cc_scan *scan, int32_
  * so has windows to scan. */
 CC_INLINE int32_t cc_schedule_known(cc_scan *scan)
 {
-    int32_t first_row = CC_ANY_TURN || CC_POSE_TREES || scan->focus.followed == 0 ? 0 : scan->height - 1;
+    int32_t first_row = CC_POSE_TREES || scan->focus.followed == 0 ? 0 : scan->height - 1;
     for (int32_t slot = 0; scan->octaves > CC_FIRST_OCTAVE && cc_any_from(scan, slot); slot++) {
         cc_location location;
         const cc_followed *const track = cc_locate_known(scan, slot, &location);
         if (track != NULL) {
-            const int32_t half = CC_PATCH * cc_patch_step(cc_box_sides[location.size][1], 0) >> 8;
-            const int32_t row = cc_max(location.y - half - 1 - CC_PASSES, 0) << location.octave;
+            const int32_t top = location.y - cc_patch_reach(location.size);
+            const int32_t row = cc_max(top - CC_PASSES, 0) << location.octave;
             first_row = cc_min(first_row, track->missed ? -1 : cc_max(row - CC_PREFILTER, 0));
             cc_schedule_location(scan, &location);
         }
@@ -40,14 +40,15 @@ CC_INLINE void cc_judge_known(cc_scan *scan, int32_t slot)
     const cc_followed *const track = cc_locate_known(scan, slot, &location);
     if (track != NULL && cc_pose_is_due(scan, location.octave, location.y)) {
         cc_window w;
+        cc_view view;
+        cc_hit hit;
+        hit.place = CC_KNOWN_PLACE + (uint32_t)slot;
+        hit.first_score = CC_KNOWN_SCORE;
+        hit.leaf = track->leaf;
         cc_start(&w, scan, location.x, location.size, 0);
-        cc_take_patch(&w);
-        if (!cc_rests(scan, slot)) {
-            cc_hit hit;
-            hit.place = CC_KNOWN_PLACE + (uint32_t)slot;
-            hit.first_score = CC_KNOWN_SCORE;
-            hit.leaf = track->leaf;
-            cc_judge_window(&w, &hit);
+        cc_view_window(&view, &w, cc_leaf_turns[hit.leaf]);
+        cc_take_patch(scan, &view, &cc_screen_reader);
+        if (!cc_rests(scan, slot) && cc_judge_window(&w, &view, &hit)) {
             cc_keep_judged(scan, &hit);
         }
     }

@@ -5,18 +5,21 @@ CC_OUTLINE void cc_judge_cell(cc_scan *scan, const cc_tally *cell, int32_t colum
 {
     const int32_t added = cc_floor_shift(strength * CC_STRENGTH_GAIN, 8);
     cc_window w;
+    cc_view view;
     cc_hit hit;
     cc_start(&w, scan, column * CC_CELL + cc_cell_offset(cell, 0), cc_cell_size(cell), 0);
     w.anchor_y = w.y += cc_cell_offset(cell, 1);
-    cc_window_box(&w, &hit.extent);
-    if (cc_is_known(scan, &hit.extent)) {
+    hit.leaf = (uint8_t)cell->best;
+    cc_view_window(&view, &w, cc_leaf_turns[hit.leaf]);
+    if (cc_is_known(scan, &view.box)) {
         return;
     }
     hit.place = (uint32_t)scan->octave << 28 | (uint32_t)(w.y << 14 | w.x);
     hit.first_score = (int16_t)cc_clamp(added, -CC_MOST_ADDED, CC_MOST_ADDED);
-    hit.leaf = (uint8_t)cell->best;
-    cc_take_patch(&w);
-    cc_judge_window(&w, &hit);
+    cc_take_patch(scan, &view, &cc_screen_reader);
+    if (!cc_judge_window(&w, &view, &hit)) {
+        return;
+    }
 #ifdef CASCADEC_TRACE
     const int32_t fields[CC_TRACE_FIELDS] = {
         scan->octave, -1, w.y, w.x, hit.leaf, strength, cc_score(&hit), hit.extent.centre[0],

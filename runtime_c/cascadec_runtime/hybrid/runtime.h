@@ -1,4 +1,4 @@
-/* The runtime: pyramid, scan, proposals, last node and suppression. It is the same for every hybrid. */
+/* The runtime: pyramid, scan, proposals, networks and suppression. It is the same for every hybrid. */
 
 #include "../core/version.h"
 #include "../core/arithmetic.h"
@@ -13,7 +13,7 @@
 #include "../tracking/anchors.h"
 #include "../tracking/known.h"
 #include "cells.h"
-#include "turning.h"
+#include "views.h"
 #include "windows.h"
 #include "../core/supplied.h"
 #include "proposing.h"

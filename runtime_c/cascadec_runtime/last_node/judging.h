@@ -1,21 +1,20 @@
-/* Running the last node on a patch, and what its outputs say of a hit. */
+/* Running a network on a patch, and what the last node's outputs say of a hit. */
 
 #define CC_ANGLE_UNIT 12 /* hundredths of a degree, for each step of an output */
 #define CC_MOST_ANGLE 18000
 
 /* The patch, normalised, is at the start of scan->node. */
-CC_OUTLINE int16_t *cc_run_node(cc_scan *scan)
+CC_OUTLINE int16_t *cc_run_reader(cc_scan *scan, const cc_reader *reader)
 {
     uint8_t *values = (uint8_t *)scan->node;
-    for (int32_t i = 0; i < CC_NODE_LAYERS; i++) {
-        const cc_node_shape *const shape = &cc_node_shapes[i];
+    for (int32_t i = 0; i < reader->depth; i++) {
+        const cc_node_shape *const shape = &reader->shapes[i];
         const uint8_t *lines[CC_MOST_LINES];
-        for (int32_t line = 0; line < cc_node_layers[i].lines; line++) {
+        for (int32_t line = 0; line < reader->layers[i].lines; line++) {
             lines[line] = values + line * shape->pitch;
         }
         values = (uint8_t *)scan->node + shape->start;
-        cc_run_layer(scan, &cc_node_layers[i], lines, shape->rows, shape->columns, shape->row_step,
-                     values);
+        cc_run_layer(scan, &reader->layers[i], lines, shape->rows, shape->columns, shape->row_step, values);
     }
     return (int16_t *)(void *)values;
 }

@@ -13,6 +13,10 @@ CC_LANE_OP uint8_t cc_to_byte(int32_t value)
 #if defined(CC_ARM_DSP)
     __asm__("usat %0, #8, %1" : "=r"(value) : "r"(value) : "cc");
     return (uint8_t)value;
+#elif defined(CC_ESP32)
+    __asm__(CC_RRR(0x53, ".Lof_%2") : "=r"(value) : "r"(value), "r"(0));   /* max */
+    __asm__(CC_RRR(0x43, ".Lof_%2") : "=r"(value) : "r"(value), "r"(255)); /* min */
+    return (uint8_t)value;
 #else
     return (uint8_t)cc_clamp(value, 0, 255);
 #endif
@@ -36,7 +40,13 @@ CC_LANE_OP void cc_put_pair(uint8_t *to, const uint32_t sums[2], uint32_t shifts
 /* The last pairs of a layer go with some that are done already, or alone if there are none. */
 CC_KERNEL void cc_run_one(const cc_places *place)
 {
-    const uint8_t *const end = cc_gather_sparse(place);
+    const uint32_t *const end = cc_gather_sparse(place);
+#if defined(CC_OWN_HIDDEN)
+    if (!place->layer->last) {
+        cc_run_hidden(place, end);
+        return;
+    }
+#endif
     const int32_t stride = place->layer->words + 3, pairs = place->layer->pairs, last = place->layer->last;
     const int32_t together = pairs < CC_PAIRS ? 1 : CC_PAIRS;
     for (int32_t done = 0; done < pairs; done += together) {
@@ -44,7 +54,7 @@ CC_KERNEL void cc_run_one(const cc_places *place)
         const uint32_t *weights = place->weights + first * stride;
         uint8_t *out = place->out + (first << (1 + last));
         uint32_t sums[CC_PAIRS][2];
-        cc_multiply_sparse(sums, weights, together == 1 ? 0 : stride, (const uint8_t *)place->taps, end);
+        cc_multiply_sparse(sums, weights, together == 1 ? 0 : stride, place->taps, end);
         if (together == 1 || last) {
             for (int32_t i = 0; i < together; i++) {
                 cc_put_pair(out + (i << (1 + last)), sums[i], (weights += stride)[-1], last);

@@ -42,6 +42,8 @@ typedef struct {
 #include "products_helium.h"
 #elif defined(CC_ARM_DSP) && defined(CC_LITTLE_ENDIAN) && defined(__OPTIMIZE__)
 #include "products_dsp.h"
+#elif defined(CC_ESP32)
+#include "products_mac16.h"
 #else
 #include "products_portable.h"
 #endif

@@ -12,9 +12,19 @@ typedef struct {
     int16_t last;       /* 1 if the outputs are 16-bit; 0 if they are bytes */
 } cc_layer;
 
-/* A layer of the last node. */
+/* The sizes of a layer that works on a patch. */
 typedef struct {
     int16_t rows, columns;   /* of its output */
     int32_t pitch, row_step; /* bytes of its input to the next line, and to the next row's first */
     int32_t start;           /* of its output, in bytes of cc_scan.node */
 } cc_node_shape;
+
+/* A network that reads a patch. */
+typedef struct {
+    const cc_layer *layers;
+    const cc_node_shape *shapes;
+    int16_t depth;   /* its layers */
+    int16_t side;    /* samples on each side of the patch */
+    int16_t context; /* 256ths of the box's sides that the patch covers */
+    int16_t floor;   /* added to the patch's contrast; 0 if it is not normalised */
+} cc_reader;

@@ -41,7 +41,7 @@ CC_OUTLINE void cc_judge(cc_scan *scan, cc_hit *hit)
     if (hit->place >= CC_KNOWN_PLACE && hit->passes == 0 && cc_rests(scan, (int32_t)(hit->place & 255))) {
         return;
     }
-    cc_take_verdict(scan, hit, &before, cc_run_node(scan));
+    cc_take_verdict(scan, hit, &before, cc_run_reader(scan, &cc_node_reader));
     hit->passes = (hit->passes + 1u) & 7u;
     if (hit->passes < CC_NODE_PASSES && cc_score(hit) >= CC_RETRY &&
         !cc_overlap(&before, &hit->extent, CC_SETTLED)) {
@@ -77,7 +77,7 @@ CC_INLINE void cc_visit_supplied(cc_scan *scan)
     const int32_t level = cc_plan_patch(scan, &extent, 0, &due);
     if (due == scan->rows) {
         cc_take_patch(scan, &extent, level, (uint8_t *)scan->node);
-        const int16_t *const outputs = cc_run_node(scan);
+        const int16_t *const outputs = cc_run_reader(scan, &cc_node_reader);
         box->yaw = cc_angle(outputs, 0);
         box->pitch = cc_angle(outputs, 1);
         box->roll = cc_angle(outputs, 2);

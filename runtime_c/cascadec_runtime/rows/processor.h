@@ -19,6 +19,20 @@
 #elif defined(__ARM_FEATURE_MVE)
 #define CC_HELIUM
 #endif
+#if defined(__XTENSA__)
+#if defined(__has_include)
+#if __has_include(<xtensa/config/core-isa.h>)
+#include <xtensa/config/core-isa.h>
+#endif
+#endif
+/* The instructions of an ESP32 and an ESP32-S3. An ESP8266 and an ESP32-S2 lack some, and their SDKs'
+ * header says so. Not every assembler knows them, so they are bytes, with these numbers of registers. */
+#if defined(XCHAL_HAVE_MAC16) ? XCHAL_HAVE_MAC16 && XCHAL_HAVE_LOOPS && XCHAL_HAVE_MINMAX && XCHAL_HAVE_SEXT : CC_FOR_ESP32
+#define CC_ESP32
+__asm__(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n .set .Lof_a\\n, \\n\n .endr");
+#define CC_RRR(opcode, t) ".byte " t " << 4, .Lof_%0 << 4 | .Lof_%1, " #opcode
+#endif
+#endif
 #endif
 #endif
 #if defined(CC_HELIUM)

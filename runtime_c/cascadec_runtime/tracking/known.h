@@ -26,7 +26,8 @@ CC_OUTLINE int cc_rests(cc_scan *scan, int32_t slot)
     for (int32_t square = 0; square < 9; square++) {
         uint32_t sum = 0;
         for (int32_t y = 0; y < CC_LOOK_SIDE; y++) {
-            const uint8_t *const line = cc_luma_line((uint8_t *)scan->node, square / 3 * CC_LOOK_SIDE + y);
+            const int32_t row = square / 3 * CC_LOOK_SIDE + y;
+            const uint8_t *const line = cc_luma_line((uint8_t *)scan->node, 2 * CC_PATCH, row);
             for (int32_t x = 0; x < CC_LOOK_SIDE; x++) {
                 sum += line[square % 3 * CC_LOOK_SIDE + x];
             }

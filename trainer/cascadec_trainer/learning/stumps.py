@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cascadec_core.steps import Node, Tree
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.learning.binning import bin_features
+from cascadec_trainer.learning.binning import Columns, bin_features
 from cascadec_trainer.learning.learner import FeatureSpace, Learned, Stage
 from cascadec_trainer.sampling.samples import Ints, Samples, joined, outputs
 
@@ -51,8 +51,10 @@ class StumpProblem:
     def remember(self, digest: Callable[[NDArray[np.uint8]], T]) -> tuple[list[Batch], list[T]]:
         """Bins each batch of features, and keeps only what `digest` makes of the bins."""
 
+        columns = Columns.of(self.samples, *self.candidates)
+
         def work(candidates: Candidates) -> tuple[Batch, T]:
-            binned = bin_features(candidates, self.samples)
+            binned = bin_features(candidates, columns)
             return Batch(candidates, binned.thresholds), digest(binned.bins)
 
         done = self.space.workers.map(work, self.candidates)

@@ -9,7 +9,7 @@ from cascadec_core.jitable import inlined
 from cascadec_core.kernels import kernel
 from cascadec_core.steps import Tree
 from cascadec_trainer.features.family import Candidates
-from cascadec_trainer.learning.binning import BINS, bin_features
+from cascadec_trainer.learning.binning import BINS, Columns, bin_features
 from cascadec_trainer.parallel.workers import Workers
 from cascadec_trainer.sampling.samples import Samples, joined
 
@@ -51,7 +51,7 @@ def grow_tree(
         stats = np.column_stack([subset.weights, subset.weights[:, None] * subset.targets])
 
     def grow(candidates: Candidates) -> tuple[float, Tree]:
-        binned = bin_features(candidates, samples)
+        binned = bin_features(candidates, Columns.of(samples, candidates))
         loss, chosen, cuts = _grow(binned.bins, classes, np.ascontiguousarray(stats), depth)
         features = tuple(candidates.feature(index) for index in chosen)
         return loss, Tree(features, tuple(binned.thresholds[chosen, cuts].tolist()), ())

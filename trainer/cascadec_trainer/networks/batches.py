@@ -1,23 +1,20 @@
-"""Augmented examples for each network. The reference's own sampler cuts them from the pictures."""
+"""Endless batches of augmented examples, for each network."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cascadec_core.networks.judging import WithLastNode
-from cascadec_core.networks.model import MAX_LEVELS, NetworkModel
-from cascadec_core.networks.patch_network import ANGLE_UNIT, LUMAS
-from cascadec_core.networks.patches import normalise, sample, sample_grey
+from cascadec_core.networks.model import NetworkModel
 from cascadec_trainer.networks import spoiling
+from cascadec_trainer.networks.cutting import Array, Warp, blurred, cut
 from cascadec_trainer.networks.design import SMALLEST
+from cascadec_trainer.networks.examples import UNCHANGED, Boxes, NodeBatch, node_examples
 from cascadec_trainer.networks.lot import Floats, Indices, Lot
-from cascadec_trainer.networks.placing import place_patches, sizes_of
+from cascadec_trainer.networks.placing import sizes_of
 from cascadec_trainer.options.augmentation import Augmentation
-from cascadec_trainer.pose.angles import flipped, turned
 from cascadec_trainer.sampling.augmentation import random_turns
 
 ROOT_BATCH = 12
@@ -25,11 +22,9 @@ CELLS = 12  # on each side of one of the root's examples
 _AT_A_TIME = 25  # batches that are made together
 _ZOOM = 0.5  # octaves, either way
 _SHRUNK = 0.6  # the share of examples that may be made smaller
-_ROOT_BOXES, _NODE_BOXES = 48, 12  # that an example is compared with
-_DEGREES = 256 * ANGLE_UNIT / 100  # for an output of 1
+_ROOT_BOXES = 48  # that an example is compared with
 
-Array = NDArray[Any]
-B = TypeVar("B", "RootBatch", "NodeBatch")
+B = TypeVar("B", "RootBatch", NodeBatch)
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,7 @@ class Variety:
         return np.column_stack([np.where(mirrored, -1, 1), np.radians(degrees)])
 
 
-PLAIN = Variety(Augmentation(roll=0, stretch=0, shear=0, faint=0, blurred=0, cut=0, lighting=0))
+PLAIN = Variety(UNCHANGED)
 
 
 class RootBatch(NamedTuple):
@@ -54,15 +49,6 @@ class RootBatch(NamedTuple):
     extents: Array  # [example, box, 4], in pixels from the example's centre
     ignored: Array  # [example, box]
     least: Array  # [example]: the size of the smallest object that it must find
-
-
-class NodeBatch(NamedTuple):
-    inputs: Array
-    extents: Array  # [example, 4]: the nearest object, if the example's own box is (0, 0, 1, 1)
-    overlaps: Array  # with that object
-    labels: Array
-    weights: Array  # 0 on a box that is to be ignored
-    details: Array  # [example, output]: angles and landmarks, NaN where unknown
 
 
 class Mined(NamedTuple):
@@ -75,23 +61,6 @@ class Mined(NamedTuple):
 
     def some(self, which: slice | Indices) -> "Mined":
         return Mined._make(each[which] for each in self)
-
-
-class _Warp(NamedTuple):
-    """From an example's axes to its photo's: scaled, then turned."""
-
-    scales: Floats  # [example, (x, y)]; x is negative for a mirror image
-    radians: Floats
-
-    @classmethod
-    def of(cls, scales: Floats, attitudes: Floats) -> "_Warp":
-        return cls(np.column_stack([scales[:, 0] * attitudes[:, 0], scales[:, 1]]), attitudes[:, 1])
-
-    def undone(self, offsets: Floats) -> Floats:
-        """[example, point, (x, y)] from the photo's axes to the example's."""
-        cos, sin = np.cos(self.radians)[:, None], np.sin(self.radians)[:, None]
-        x, y = np.moveaxis(offsets, -1, 0)
-        return np.stack([cos * x + sin * y, cos * y - sin * x], -1) / self.scales[:, None]
 
 
 def root_batches(
@@ -112,12 +81,12 @@ def root_batches(
         octaves = np.where(on_object, np.floor(own), others).clip(root.first_octave, None)
         scales = 2 ** (octaves + zooms)[:, None]
         stretches = np.exp(rng.normal(0, changes.stretch, (count, 1)) * (1, -1))
-        warp = _Warp.of(scales * stretches, variety.attitudes(rng, count))
+        warp = Warp.of(scales * stretches, variety.attitudes(rng, count))
         near = objects[:, :2] + rng.uniform(-0.9, 0.9, (count, 2)) * blocks * scales
         anywhere = rng.uniform(0.1, 0.9, (count, 2)) * lot.sizes[photos]
         centres = np.where(on_object[:, None], near, anywhere)
         levels = np.floor(octaves + zooms + 0.3).clip(0, None).astype(np.int64)
-        inputs = _cut(lot, photos, _blurred(rng, levels, changes), centres, warp, blocks)
+        inputs = cut(lot, photos, blurred(rng, levels, changes), centres, warp, (blocks,) * 2)
         boxes = lot.nearest(photos, centres, _ROOT_BOXES)
         places = warp.undone(lot.extents[boxes, :2] - centres[:, None])
         sides = lot.extents[boxes, 2:] / np.abs(warp.scales)[:, None]
@@ -135,6 +104,7 @@ def node_batches(
     model: WithLastNode,
     variety: Variety,
     size: int,
+    examples: Callable[..., NodeBatch] = node_examples,
 ) -> Iterator[NodeBatch]:
     """Boxes near the objects, and near what was proposed."""
     count = size * _AT_A_TIME
@@ -153,100 +123,13 @@ def node_batches(
         stretches = rng.normal(0, 0.12, (count, 2)) + rng.normal(0, 0.12, (count, 1))
         boxes[:, 2:] *= np.exp(jitter * stretches)
         shrinks = _shrinks(rng, larger) * ~hard[:, 0]
-        yield from _split(
-            node_examples(rng, lot, photos, boxes, attitudes, model, variety.augmentation, shrinks),
-            size,
-        )
-
-
-def node_examples(
-    rng: np.random.Generator,
-    lot: Lot,
-    photos: Indices,
-    boxes: Floats,
-    attitudes: Floats,
-    model: WithLastNode,
-    changes: Augmentation = PLAIN.augmentation,
-    shrinks: Floats | float = 0,
-) -> NodeBatch:
-    """Each is as if its photo were smaller by up to `shrinks` octaves."""
-    node, count = model.last_node, len(boxes)
-    boxes, levels, steps = place_patches(rng, boxes, model, shrinks)
-    warp = _Warp.of(steps, attitudes)
-    inputs = _cut(lot, photos, _blurred(rng, levels, changes), boxes[:, :2], warp, node.blocks)
-    side = 512 * node.blocks / node.context  # of the box, in samples
-    spoiling.cover(rng, inputs, np.tile([0, 0, side, side], (count, 1, 1)), changes.covered)
-    spoiling.end_frames(rng, inputs, side, changes.cut)
-    spoiling.relight(rng, inputs, changes)
-    normalise(inputs, node.contrast_floor)
-
-    others = lot.nearest(photos, boxes[:, :2], _NODE_BOXES)
-    ignored = lot.labels[others] < 0
-    overlaps, inside = _overlaps(boxes[:, None], lot.extents[others])
-    nearest = others[np.arange(count), np.where(ignored, -1, overlaps).argmax(axis=1)]
-    overlap = (overlaps * ~ignored).max(axis=1)
-    excused = ((overlaps > 0.3) | (inside > 0.5)) & ignored
-    target = lot.extents[nearest]
-    in_sides = _Warp.of(boxes[:, 2:], attitudes)
-    place = in_sides.undone(target[:, None, :2] - boxes[:, None, :2])[:, 0]
-
-    mirrored = attitudes[:, 0] < 0
-    angles = np.zeros((count, 3))
-    if model.angles:
-        angles = flipped(turned(lot.angles[nearest], -np.degrees(warp.radians)), mirrored)
-    points = in_sides.undone(lot.landmarks[nearest] - boxes[:, None, :2])
-    if mirrored.any():
-        points[mirrored] = points[mirrored][:, mirror_partners(model.landmarks)]
-    return NodeBatch(
-        inputs,
-        np.hstack([place.clip(-4, 4), target[:, 2:] / boxes[:, 2:]]),
-        overlap,
-        lot.labels[nearest].astype(np.int32),
-        (overlap > 0.5) | ~excused.any(axis=1),
-        np.hstack([angles[:, : model.angles] / _DEGREES, 4 * points.reshape(count, -1)]),
-    )
-
-
-def mirror_partners(landmarks: Sequence[str]) -> list[int]:
-    """Which landmark each is in a mirror image. Empty if their names do not say."""
-    names = [name.casefold() for name in landmarks]
-    sides = {"left": "right", "right": "left"}
-    partners = [re.sub("left|right", lambda found: sides[found[0]], name) for name in names]
-    if partners == names or sorted(partners) != sorted(set(names)):
-        return []
-    return [names.index(partner) for partner in partners]
+        drawn = Boxes(photos, boxes, attitudes, shrinks)
+        yield from _split(examples(rng, lot, drawn, model, variety.augmentation), size)
 
 
 def _shrinks(rng: np.random.Generator, larger: Floats) -> Floats:
     """Octaves that make some objects as small as others are, so that large ones teach small."""
     return larger.clip(0, 4) * (rng.random(len(larger)) < _SHRUNK)
-
-
-def _blurred(rng: np.random.Generator, levels: Indices, changes: Augmentation) -> Indices:
-    return np.minimum(levels + (rng.random(len(levels)) < changes.blurred), MAX_LEVELS - 1)
-
-
-def _overlaps(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    """The intersection over the union, and over `a`."""
-    shared = (a[..., 2:] + b[..., 2:]) / 2 - np.abs(a[..., :2] - b[..., :2])
-    both = shared.clip(0, np.minimum(a[..., 2:], b[..., 2:])).prod(axis=-1)
-    own, other = a[..., 2] * a[..., 3], b[..., 2] * b[..., 3]
-    return both / (own + other - both), both / own
-
-
-def _cut(
-    lot: Lot, photos: Indices, levels: Indices, centres: Floats, warp: _Warp, blocks: int
-) -> Array:
-    (across, down), cos, sin = warp.scales.T, np.cos(warp.radians), np.sin(warp.radians)
-    places = np.column_stack([centres, cos * across, -sin * down, sin * across, cos * down])
-    places, first = places * 2.0 ** (8 - levels[:, None]), lot.pictures[0][0]
-    if binomial := first.ndim == 2:  # whose levels keep the middle of their first pixel in place
-        places[:, :2] += 128 - 2.0 ** (7 - levels[:, None])
-    rows, take = np.round(places).astype(np.int64).tolist(), sample_grey if binomial else sample
-    inputs = np.empty((len(rows), blocks, blocks, LUMAS if binomial else first.shape[2]), np.uint8)
-    for out, photo, level, row in zip(inputs, photos.tolist(), levels.tolist(), rows, strict=True):
-        take(lot.pictures[photo][level], *row, out)  # type: ignore[call-arg]
-    return inputs
 
 
 def _split(examples: B, size: int) -> Iterator[B]:

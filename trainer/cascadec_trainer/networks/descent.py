@@ -1,5 +1,6 @@
 """Gradient descent on the networks, in floating point."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -24,7 +25,12 @@ class Descent:
     """One network's weights and its optimiser. A step runs on one thread, so it is repeatable."""
 
     def __init__(
-        self, layers: Sequence[Layer], padded: bool, loss: Loss, first: Weights, decay: float
+        self,
+        layers: Sequence[Layer],
+        padded: bool,
+        loss: Loss,
+        first: Weights,
+        decay: float,
     ) -> None:
         forward = partial(_forward, layers, padded)
         # Muon evens out a hidden layer's update over its directions, and so needs far fewer steps.
@@ -32,17 +38,19 @@ class Descent:
             1.0, beta=0.9, weight_decay=decay, adam_learning_rate=_ADAM_SHARE, adam_b2=0.99
         )
 
+        def objective(weights: Weights, batch: Any) -> jax.Array:
+            return loss(forward(weights, _scaled(batch.inputs))[-1].transpose(3, 1, 2, 0), batch)
+
         def step(state: Any, rate: float, batch: Any) -> Any:
             weights, moments = state
-            inputs = _scaled(batch.inputs)
-            gradients = jax.grad(lambda each: loss(forward(each, inputs)[-1], batch))(weights)
+            gradients = jax.grad(objective)(weights, batch)
             updates, moments = optimiser.update(gradients, moments, weights)
             return jax.tree.map(lambda old, new: old + rate * new, weights, updates), moments
 
         def measure(weights: Weights, batch: Any) -> list[jax.Array]:
             hidden = forward(weights, _scaled(batch.inputs))[:-1]
             return [
-                jnp.stack([each.max(axis=(0, 1, 2)), (each > 0).mean(axis=(0, 1, 2))])
+                jnp.stack([each.max(axis=(1, 2, 3)), (each > 0).mean(axis=(1, 2, 3))])
                 for each in hidden
             ]
 
@@ -91,27 +99,28 @@ def _scaled(inputs: jax.Array) -> jax.Array:
 
 
 def _forward(
-    layers: Sequence[Layer], padded: bool, weights: Weights, values: jax.Array
+    layers: Sequence[Layer], padded: bool, weights: Weights, inputs: jax.Array
 ) -> list[jax.Array]:
-    outputs: list[jax.Array] = []
+    """Each layer's outputs, as [channel, row, column, example].
+
+    With the examples last, a layer is whole runs copied and one product of matrices. XLA's own
+    convolution takes over twice as long on so few channels.
+    """
+    values, outputs = inputs.transpose(3, 1, 2, 0), list[jax.Array]()
     for layer, (matrix, biases) in zip(layers, weights, strict=True):
-        sizes, sides = (layer.rows, layer.columns), values.shape[1:3]
-        if sizes == (1, 1):
-            values = values @ matrix.reshape(layer.taps, -1)
-        elif sizes == sides and not padded:
-            values = values.reshape(len(values), 1, 1, -1) @ matrix.reshape(layer.taps, -1)
-        else:
-            margins = [
-                _margins(*each, layer.stride, padded) for each in zip(sides, sizes, strict=True)
+        sizes, stride = (layer.rows, layer.columns), layer.stride
+        pairs = list(zip(values.shape[1:3], sizes, strict=True))
+        rows, columns = (output_side(*each, stride, padded) for each in pairs)
+        values = jnp.pad(values, [(0, 0), *(_margins(*p, stride, padded) for p in pairs), (0, 0)])
+        height, width = ((side - 1) * stride + 1 for side in (rows, columns))
+        taps = jnp.concatenate(
+            [
+                values[:, y : y + height : stride, x : x + width : stride]
+                for y, x in itertools.product(*map(range, sizes))
             ]
-            values = jax.lax.conv_general_dilated(
-                values,
-                jnp.reshape(matrix, (*sizes, layer.inputs, -1)),
-                (layer.stride, layer.stride),
-                margins,
-                dimension_numbers=("NHWC", "HWIO", "NHWC"),
-            )
-        values += biases
+        )
+        sums = jnp.matmul(matrix.reshape(layer.taps, -1).T, taps.reshape(layer.taps, -1))
+        values = (sums + biases[:, None]).reshape(layer.outputs, rows, columns, -1)
         if len(outputs) < len(layers) - 1:
             values = jax.nn.relu(values)
         outputs.append(values)

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from cascadec_core.errors import CascadecError
 from cascadec_core.model.geometry import box_sides
-from cascadec_core.model.parts import LEAST_BOXES, Hybrid, Model, Proposing
+from cascadec_core.model.parts import LEAST_BOXES, Hybrid, Model, Proposing, Screen
+from cascadec_core.model.validation import MAX_CELL, MAX_REACH
 from cascadec_core.model.window import Plane
 from cascadec_core.networks.extents import DOUBLING
 from cascadec_core.networks.layers import Layer, multiply_adds
@@ -23,20 +24,27 @@ from cascadec_core.networks.model import (
     block_channels,
     blocks_of,
 )
-from cascadec_core.networks.patch_network import BOX_OUTPUTS, PatchNetwork
+from cascadec_core.networks.patch_network import (
+    BOX_OUTPUTS,
+    MAX_SCORE,
+    SCREEN_OUTPUTS,
+    PatchNetwork,
+)
 from cascadec_trainer.options.recipe import Recipe
 
 USUAL_INSTRUCTIONS = 12e6  # a frame, on a Cortex-M4
 SMALLEST = 24  # pixels; each octave but the first is for objects from this size to twice it
 _SIDE = 32
 _USUAL_SIZE = 16  # pixels of the first octave, that most objects should exceed
-_CONTEXT = 320
-_HYBRID_OVERLAP = 80
-# By the side of the patch, the last node's hidden layers: size, stride, and share of its width.
-NODES = {
-    16: ((2, 1, 1 / 2), (3, 2, 1), (3, 1, 8 / 3)),
+_CONTEXT, _SCREEN_CONTEXT = 320, 350
+_REACH = 0.7  # of the longest side of a swept window
+_HYBRID_OVERLAP, _HYBRID_FLOOR = 80, 3
+# By the side of the patch, a network's hidden layers: size, stride, and share of its width.
+LAYERS = {
+    10: ((2, 1, 1 / 2), (2, 2, 1), (2, 1, 4 / 3)),
+    18: ((2, 1, 2 / 5), (2, 2, 1), (2, 1, 7 / 6), (3, 1, 5 / 3)),
     24: ((2, 1, 1 / 2), (3, 2, 1), (3, 1, 4 / 3), (3, 1, 8 / 3)),
-    32: ((2, 2, 1 / 2), (3, 1, 3 / 4), (2, 2, 3 / 2), (3, 1, 3), (1, 1, 2)),
+    26: ((2, 1, 1 / 2), (2, 2, 1), (2, 1, 6 / 5), (3, 2, 2), (2, 1, 5 / 2)),
 }
 _ROWS_ABOVE = 10  # of blocks, that a small object's patch may start above its cell
 
@@ -187,7 +195,7 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
         overlap=77,
     )
     node = LastNode(
-        **asdict(_patch_network(task, recipe, node_width, contrast_floor=0)),
+        **asdict(_last_node(task, recipe, node_width, floor=0)),
         first_octave=min(task.first_octave, max(1, task.first_octave - 1)),
         kept_rows=root.blocks_needed(1) - root.cell // 2 + _ROWS_ABOVE,
         passes=2,
@@ -199,16 +207,21 @@ def _skeleton(task: Task, recipe: Recipe, root_width: int, node_width: int) -> N
 
 
 def hybrid_skeleton(cascade: Model, task: Task, recipe: Recipe) -> Hybrid:
-    """Its trees propose every hit that leads, and add nothing to a score."""
+    """Every hit that leads reaches the last node, and only that makes a score."""
     planes = tuple(dict.fromkeys([*cascade.pyramid.planes, Plane()]))
     least = math.sqrt(math.prod(box_sides(cascade.window, 0))) / 16
     pixels_a_box = int(np.clip(1.2 * (least * 2**cascade.first_octave) ** 2, 256, 1024))
+    longest = max(max(box_sides(cascade.window, sweep.size)) for sweep in cascade.sweeps)
+    # Only neighbouring cells compete, so windows one step apart must lie in such cells.
+    cell = min(max(2, math.ceil(least / 3), *(sweep.step for sweep in cascade.sweeps)), MAX_CELL)
     if recipe.networks.boxes:
         pixels_a_box = max(64, math.prod(recipe.frame) // (recipe.networks.boxes - LEAST_BOXES))
     return Hybrid(
         **asdict(replace(cascade, pyramid=replace(cascade.pyramid, planes=planes))),
-        proposing=Proposing(cell=max(2, math.ceil(least / 3)), least=0, gain=0, most=0),
-        last_node=hybrid_node(task, recipe),
+        proposing=Proposing(cell=cell, least=0, gain=0, most=0),
+        screen=Screen(_screen(recipe), least=-MAX_SCORE, share=0),
+        last_node=_hybrid_node(task, recipe),
+        reach=min(math.ceil(_REACH * longest / 16), MAX_REACH),
         overlap=_HYBRID_OVERLAP,
         pixels_a_box=pixels_a_box,
         angles=task.angles,
@@ -216,25 +229,37 @@ def hybrid_skeleton(cascade: Model, task: Task, recipe: Recipe) -> Hybrid:
     )
 
 
-def hybrid_node_bytes(recipe: Recipe) -> int:
-    """Of flash, for a last node with few outputs and its code."""
-    node = hybrid_node(Task(("",) * 8, 3, (), False, 0, recipe.frame, 1), recipe)
-    return _NODE_CODE_BYTES + _weight_bytes(node.layers)
+def hybrid_network_bytes(recipe: Recipe) -> int:
+    """Of flash, for a screen, a last node with few outputs, and their code."""
+    node = _hybrid_node(Task(("",) * 8, 3, (), False, 0, recipe.frame, 1), recipe)
+    return _NODE_CODE_BYTES + _weight_bytes(node.layers + _screen(recipe).layers)
 
 
-def hybrid_node(task: Task, recipe: Recipe) -> PatchNetwork:
-    return _patch_network(task, recipe, recipe.networks.node_width or _NODE_WIDTHS[-1], 3)
+def _screen(recipe: Recipe) -> PatchNetwork:
+    patch = recipe.networks.screen_patch
+    hidden = _hidden(LAYERS[patch], recipe.networks.screen_width)
+    layers = _layers(block_channels(False), [*hidden, (1, 1, SCREEN_OUTPUTS)])
+    return PatchNetwork(layers, patch // 2, _SCREEN_CONTEXT, _floor(recipe, _HYBRID_FLOOR))
 
 
-def _patch_network(task: Task, recipe: Recipe, width: int, contrast_floor: int) -> PatchNetwork:
-    options = recipe.networks
-    hidden = [
-        (s, stride, max(4, 4 * round(k * width / 4))) for s, stride, k in NODES[options.patch]
-    ]
+def _hybrid_node(task: Task, recipe: Recipe) -> PatchNetwork:
+    return _last_node(task, recipe, recipe.networks.node_width or _NODE_WIDTHS[-1], _HYBRID_FLOOR)
+
+
+def _last_node(task: Task, recipe: Recipe, width: int, floor: int) -> PatchNetwork:
+    patch = recipe.networks.patch
     outputs = BOX_OUTPUTS + len(task.labels) + task.angles + 2 * len(task.landmarks)
-    layers = _layers(block_channels(task.colour), [*hidden, (1, 1, outputs)])
-    floor = contrast_floor if options.contrast_floor is None else options.contrast_floor
-    return PatchNetwork(layers, options.patch // 2, _CONTEXT, floor)
+    layers = _layers(block_channels(task.colour), [*_hidden(LAYERS[patch], width), (1, 1, outputs)])
+    return PatchNetwork(layers, patch // 2, _CONTEXT, _floor(recipe, floor))
+
+
+def _floor(recipe: Recipe, default: int) -> int:
+    chosen = recipe.networks.contrast_floor
+    return default if chosen is None else chosen
+
+
+def _hidden(shapes: Sequence[tuple[int, int, float]], width: int) -> list[tuple[int, int, int]]:
+    return [(size, stride, max(4, 4 * round(k * width / 4))) for size, stride, k in shapes]
 
 
 def _layers(inputs: int, shapes: Sequence[tuple[int, int, int]]) -> tuple[Layer, ...]:

@@ -6,12 +6,13 @@ import numpy as np
 import optax
 
 from cascadec_core.networks.extents import DOUBLING, SIDE
-from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
 from cascadec_core.networks.model import NetworkModel
 from cascadec_core.networks.patch_network import BOX_OUTPUTS
-from cascadec_trainer.networks.batches import CELLS, Array, NodeBatch, RootBatch
+from cascadec_trainer.networks.batches import CELLS, RootBatch
+from cascadec_trainer.networks.cutting import Array
 from cascadec_trainer.networks.design import SMALLEST
+from cascadec_trainer.networks.examples import NodeBatch
 
 _MOVE, _STRETCH = ONE / SIDE, np.log(2) * ONE / DOUBLING  # for an output of 1
 
@@ -47,9 +48,9 @@ def root_loss(model: NetworkModel, outputs: jax.Array, batch: RootBatch) -> jax.
 
 
 def node_loss(
-    model: WithLastNode, details_weight: float, outputs: jax.Array, batch: NodeBatch
+    labels: int, details_weight: float, outputs: jax.Array, batch: NodeBatch
 ) -> jax.Array:
-    labels, outputs = len(model.labels), outputs[:, 0, 0]
+    outputs = outputs[:, 0, 0]
     centres, stretches = outputs[:, :2] * _MOVE, outputs[:, 2:4] * _STRETCH
     logits, details = jnp.split(outputs[:, BOX_OUTPUTS:], [labels], axis=1)
     near, close = batch.overlaps > 0.3, batch.overlaps > 0.4

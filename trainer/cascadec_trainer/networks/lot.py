@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba.typed import List
 from numpy.typing import NDArray
 
 from cascadec_core.kernels import kernel
@@ -27,7 +28,7 @@ Indices = NDArray[np.int64]
 class Lot:
     """The tables have the boxes of one photo after another, and end in one that is far away."""
 
-    pictures: list[list[Picture]]  # [photo][level]; a hybrid's are its grey images, not in blocks
+    pictures: Sequence[Picture]  # each photo's MAX_LEVELS, in a list that kernels can take
     sizes: Floats  # [photo, (width, height)]
     starts: Indices  # of each photo's boxes, and their end
     extents: Floats
@@ -66,7 +67,7 @@ class Lot:
         shares = emphasis[items] * yaw_weights(angles[objects, 0], balance)
         shares /= np.sqrt(np.bincount(own)[own])
         return cls(
-            [pictures(photo) for photo in some],
+            List(np.ascontiguousarray(each) for photo in some for each in pictures(photo)),
             np.array([(photo.scene.width, photo.scene.height) for photo in some], np.float64),
             np.cumsum([0, *counts]),
             table([photo.extents for photo in some], (_FAR_AWAY, _FAR_AWAY, 1, 1)),
@@ -76,6 +77,11 @@ class Lot:
             objects,
             shares / shares.sum(),
         )
+
+    @property
+    def is_grey(self) -> bool:
+        """A hybrid's pictures are its grey images, and are not in blocks."""
+        return self.pictures[0].ndim == 2
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Indices, Floats, Floats]:
         """Random objects: their photos, extents, and octaves above another of their label."""

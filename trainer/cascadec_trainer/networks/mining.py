@@ -1,7 +1,7 @@
 """What a model makes of a lot's photos: its root's proposals, and the objects' symmetries."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,14 @@ from cascadec_core.networks.convolution import Network
 from cascadec_core.networks.extents import FRACTION_BITS
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.patch_network import BOX_OUTPUTS, LUMAS
-from cascadec_core.networks.patches import sample, sample_grey
+from cascadec_core.networks.patch_network import BOX_OUTPUTS, PatchNetwork
 from cascadec_core.networks.proposals import Proposals
 from cascadec_core.networks.pyramid import Picture, build_pictures, lumas_of
 from cascadec_core.networks.reference import Frame, NetworkReference
 from cascadec_core.reference.hybrid import HybridReference
-from cascadec_trainer.networks.batches import PLAIN, Mined, Variety, node_examples
+from cascadec_trainer.networks.batches import PLAIN, Mined, Variety
+from cascadec_trainer.networks.cutting import Warp, cut
+from cascadec_trainer.networks.examples import Boxes, NodeBatch, node_examples, screen_examples
 from cascadec_trainer.networks.lot import Floats, Lot
 from cascadec_trainer.networks.validation import SCORE_FLOOR, root_threshold, with_root_threshold
 from cascadec_trainer.parallel.workers import Workers
@@ -25,13 +26,20 @@ from cascadec_trainer.training.skeleton import raised
 
 _LEAST_PROBABILITY = 0.04
 _MOST_PIXELS = 40_000_000  # that are scanned in a round
-_HARD_PIXELS = 100_000_000  # the same, when the hardest proposals are wanted
-_MOST_KEPT = 20_000  # hard proposals, from one round to the next
+_HARD_PIXELS = 200_000_000  # the same, when the hardest proposals are wanted
+_MOST_KEPT = 40_000  # hard proposals, from one round to the next
 _EASY_SHARE = 0.02  # of a false proposal that the last node is sure of, against about 0.6
+_SCREENED_OUT = -2.5  # the logit below which a proposal seldom reaches the last node
 _TRUE_SHARE = 0.2  # of all the mined examples
 _RANDOM_BOXES = 4000
 _TRIALS = 2000
 _MIRRORED_BLOCK, _UPTURNED_BLOCK = [1, 0, 3, 2, 4, 5], [3, 2, 1, 0, 4, 5]
+
+
+class Hardest(NamedTuple):
+    for_node: Mined
+    for_screen: Mined | None
+    kept: Mined  # for the next round
 
 
 def mine(
@@ -68,28 +76,40 @@ def hardest(
     parts: Sequence[Mined],
     model: WithLastNode,
     workers: Workers,
-) -> tuple[Mined, Mined]:
-    """With shares by how far the last node believes the false ones; and those worth keeping."""
-    mined, network = _joined(parts), Network(model.last_node.layers, padded=False)
+) -> Hardest:
+    """Gives the false proposals shares by how far each network believes them."""
+    mined = _joined(parts)
 
-    def judge(seed: int, start: int) -> tuple[Floats, Floats, Floats]:
-        some = mined.some(slice(start, start + _TRIALS))
-        own = np.random.default_rng([seed, start])
-        examples = node_examples(own, lot, some.photos, some.extents, some.attitudes, model)
-        scores = network.activations(examples.inputs)[-1][:, 0, 0, BOX_OUTPUTS:]
-        return scores[:, : len(model.labels)].max(axis=1) / ONE, examples.overlaps, examples.weights
+    def beliefs(reader: PatchNetwork, examples: Callable[..., NodeBatch], labels: int) -> Floats:
+        """[(logit, whether it is true, whether it is surely false), proposal]"""
+        network, seed = Network(reader.layers, padded=False), int(rng.integers(1 << 32))
 
-    starts = range(0, len(mined.photos), _TRIALS)
-    said = workers.map(partial(judge, int(rng.integers(1 << 32))), starts)
-    logits, overlaps, weights = (np.concatenate(each) for each in zip(*said, strict=True))
-    beliefs, true = 1 / (1 + np.exp(SCORE_FLOOR - logits)), overlaps > 0.3
-    false = (_EASY_SHARE + np.minimum(beliefs, 0.5) ** 0.75) * weights * ~true
-    shares = (1 - _TRUE_SHARE) * false / max(false.sum(), 1) + _TRUE_SHARE * true / max(
-        true.sum(), 1
-    )
+        def judge(start: int) -> Floats:
+            some = Boxes(*mined.some(slice(start, start + _TRIALS))[:3])
+            batch = examples(np.random.default_rng([seed, start]), lot, some, model)
+            scores = network.activations(batch.inputs)[-1][:, 0, 0, BOX_OUTPUTS:][:, :labels]
+            true = batch.overlaps > 0.3
+            return np.stack([scores.max(axis=1) / ONE, true, batch.weights & ~true])
+
+        return np.hstack(workers.map(judge, range(0, len(mined.photos), _TRIALS)))
+
+    def hardness(logits: Floats) -> Floats:
+        return _EASY_SHARE + np.minimum(1 / (1 + np.exp(-logits)), 0.5) ** 0.75
+
+    def shared(true: Floats, false: Floats) -> Mined:
+        shares = (1 - _TRUE_SHARE) * false / max(false.sum(), 1) + 1e-12
+        shares += _TRUE_SHARE * true / max(true.sum(), 1)
+        return mined._replace(shares=shares / shares.sum())
+
+    logits, true, false = beliefs(model.last_node, node_examples, len(model.labels))
+    false *= hardness(logits - SCORE_FLOOR)
+    for_screen = None
+    if isinstance(model, Hybrid):
+        logits, near, far = beliefs(model.screen.network, screen_examples, 1)
+        for_screen = shared(near, far * np.sqrt(hardness(logits)))
+        false *= np.minimum(1, np.exp(logits - _SCREENED_OUT))
     kept = np.argsort(-false, kind="stable")[: min(_MOST_KEPT, np.count_nonzero(false))]
-    shares = (shares + 1e-12) / (shares + 1e-12).sum()
-    return mined._replace(shares=shares), mined.some(kept)
+    return Hardest(shared(true, false), for_screen, mined.some(kept))
 
 
 def _joined(parts: Sequence[Mined]) -> Mined:
@@ -123,15 +143,11 @@ class _Root:
 
 def _proposed(root: _Root, lot: Lot, photo: int, step: float, attitude: Floats) -> Mined:
     """`step` is the photo's pixels for one of the copy's."""
-    size, source, (sign, turn) = lot.sizes[photo], lot.pictures[photo][root.level], attitude
-    cos, sin = np.cos(turn), np.sin(turn)
-    matrix = np.round(256 * step * np.array([[sign * cos, -sin], [sign * sin, cos]])).astype(
-        np.int64
-    )
+    size, warp = lot.sizes[photo], Warp.of(np.full((1, 2), step * 2**root.level), attitude[None])
     blocks = np.maximum(1, np.round(size / step / 2 ** (root.level + 1))).astype(np.int64)
-    copy = np.empty((*blocks[::-1], LUMAS if source.ndim == 2 else source.shape[2]), np.uint8)
-    middle = (size * 128 / 2**root.level).astype(np.int64).tolist()
-    (sample_grey if source.ndim == 2 else sample)(source, *middle, *matrix.ravel().tolist(), copy)  # type: ignore[call-arg]
+    where = np.array([photo]), np.array([root.level]), size[None] / 2
+    (copy,) = cut(lot, *where, warp, (blocks[1], blocks[0]))
+    matrix = np.round(256 * warp.matrices.reshape(2, 2) / 2**root.level)
     found, extents = root.proposals(copy)
     centres = size / 2 + (extents[:, :2] - blocks) @ matrix.T / 256 * 2**root.level
     extents = np.hstack([centres, extents[:, 2:] * step * 2**root.level])
@@ -146,7 +162,7 @@ def find_symmetries(rng: np.random.Generator, lot: Lot, model: WithLastNode) -> 
     under another label, or as background. Upturning has to make almost no difference to it.
     """
     photos, boxes, _ = lot.draw(rng, _TRIALS)
-    examples = node_examples(rng, lot, photos, boxes, PLAIN.attitudes(rng, _TRIALS), model)
+    examples = node_examples(rng, lot, Boxes(photos, boxes, PLAIN.attitudes(rng, _TRIALS)), model)
     network, inputs = Network(model.last_node.layers, padded=False), examples.inputs
 
     def beliefs(patches: NDArray[np.uint8], order: Sequence[int]) -> Floats:

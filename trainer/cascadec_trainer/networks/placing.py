@@ -10,7 +10,7 @@ from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.extents import FRACTION_BITS
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.model import FINEST_SIZE, MAX_LEVELS, NetworkModel
-from cascadec_core.networks.patch_network import steps_of
+from cascadec_core.networks.patch_network import PatchNetwork, steps_of
 from cascadec_core.networks.patches import plan_patches
 from cascadec_trainer.networks.design import SMALLEST
 from cascadec_trainer.networks.lot import Floats, Indices
@@ -23,11 +23,15 @@ class Places(NamedTuple):
 
 
 def place_patches(
-    rng: np.random.Generator, boxes: Floats, model: WithLastNode, shrinks: Floats | float
+    rng: np.random.Generator,
+    boxes: Floats,
+    model: WithLastNode,
+    reader: PatchNetwork,
+    shrinks: Floats | float = 0,
 ) -> Places:
     """Each is as if its photo were smaller by up to `shrinks` octaves."""
     if isinstance(model, Hybrid):
-        return _as_windows(rng, boxes, model)
+        return _as_windows(rng, boxes, model, reader)
     return _as_cells(rng, boxes, model, shrinks)
 
 
@@ -54,7 +58,9 @@ def _as_cells(
     return Places(boxes, levels + shrinks, steps)
 
 
-def _as_windows(rng: np.random.Generator, boxes: Floats, model: Hybrid) -> Places:
+def _as_windows(
+    rng: np.random.Generator, boxes: Floats, model: Hybrid, reader: PatchNetwork
+) -> Places:
     """A window has one shape, and lies in any octave that has its size."""
     least, most = (np.array(box_sides(model.window, size)) / 16 for size in (0, -1))
     low, high = (np.sqrt(each.prod()) for each in (least, most))
@@ -62,5 +68,5 @@ def _as_windows(rng: np.random.Generator, boxes: Floats, model: Hybrid) -> Place
     finest = np.ceil(np.log2(sizes / (1.05 * high))).clip(model.first_octave, None)
     coarser = (sizes / 2 ** (finest + 1) >= 0.95 * low) & (rng.random(len(sizes)) < 0.6)
     sides = sizes[:, None] * least / low
-    steps = sides * model.last_node.context / (512 * model.last_node.blocks)
+    steps = sides * reader.context / (512 * reader.blocks)
     return Places(np.hstack([boxes[:, :2], sides]), (finest + coarser).astype(np.int64), steps)

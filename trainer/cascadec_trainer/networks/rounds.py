@@ -5,7 +5,7 @@ mistakes. A round's result depends only on the state before it, which the checkp
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -19,11 +19,11 @@ from cascadec_core.model.file import from_bytes, to_bytes
 from cascadec_core.model.parts import Hybrid
 from cascadec_core.networks.judging import WithLastNode
 from cascadec_core.networks.layers import ONE
-from cascadec_core.networks.model import NetworkModel
 from cascadec_core.networks.patch_network import BOX_OUTPUTS
 from cascadec_trainer.networks import mining
 from cascadec_trainer.networks.batches import Mined, Variety, node_batches, root_batches
 from cascadec_trainer.networks.descent import Descent
+from cascadec_trainer.networks.examples import screen_examples
 from cascadec_trainer.networks.losses import node_loss, root_loss
 from cascadec_trainer.networks.lot import Lot, divide, lot_count
 from cascadec_trainer.networks.quantising import quantised, random_weights
@@ -41,7 +41,8 @@ _NODE_STEPS = 1.2  # for each of the root's
 _RATE = 0.02
 _WARM_UP = 50  # steps
 _FALLING = 0.7  # of the steps, over which the rate falls to 0
-_ROOT_DECAY, _NODE_DECAY = 0.03, 0.05
+_ROOT_DECAY, _NODE_DECAY, _SCREEN_DECAY = 0.03, 0.05, 0.02
+_TILT_WEIGHT = 0.7  # in a screen's loss
 _PEAK_BATCHES = 12
 _REVIVING = 0.7  # of the rounds, in which dead channels start afresh
 _SOLVED = 0.995  # AP50 on the held-out photos
@@ -93,14 +94,17 @@ def _descents(setup: Setup) -> dict[str, Descent]:
     model, options = setup.skeleton, setup.recipe.networks
     rng = np.random.default_rng([setup.recipe.seed, 0])
     scores = slice(BOX_OUTPUTS, BOX_OUTPUTS + len(model.labels))
-    plans = {
-        "node": (model.last_node.layers, partial(node_loss, model, options.details), _NODE_DECAY)
-    }
-    if isinstance(model, NetworkModel):
-        plans["root"] = (model.root.layers, partial(root_loss, model), _ROOT_DECAY)
+    node = partial(node_loss, len(model.labels), options.details)
+    plans = {"node": (model.last_node.layers, node, _NODE_DECAY, scores)}
+    first = slice(BOX_OUTPUTS, BOX_OUTPUTS + 1)
+    if isinstance(model, Hybrid):
+        screen = partial(node_loss, 1, _TILT_WEIGHT)
+        plans["screen"] = (model.screen.network.layers, screen, _SCREEN_DECAY, first)
+    else:
+        plans["root"] = (model.root.layers, partial(root_loss, model), _ROOT_DECAY, first)
     return {
-        name: Descent(layers, name == "root", loss, random_weights(rng, layers, scores), decay)
-        for name, (layers, loss, decay) in plans.items()
+        name: Descent(layers, name == "root", loss, random_weights(rng, layers, own), decay)
+        for name, (layers, loss, decay, own) in plans.items()
     }
 
 
@@ -122,12 +126,17 @@ class _Round:
         )
         root = model if state.done or isinstance(model, Hybrid) else None
         mined = mining.mine(for_mining, lot, root, variety, workers, options.hard_examples)
+        screened = None
         if options.hard_examples and state.done:
-            mined, *kept = mining.hardest(for_mining, lot, [*kept, mined], model, workers)
-        steps = -(-options.steps // self.planned)
-        batches = node_batches(for_node, lot, mined, model, variety, options.batch)
+            mined, screened, *kept = mining.hardest(for_mining, lot, [*kept, mined], model, workers)
+        steps, size = -(-options.steps // self.planned), options.batch
+        batches = node_batches(for_node, lot, mined, model, variety, size)
         tasks: list[Any] = [(self.descents["node"], batches, steps * _NODE_STEPS)]
-        if isinstance(model, NetworkModel):
+        if isinstance(model, Hybrid):
+            mined = screened or mined
+            batches = node_batches(for_root, lot, mined, model, variety, size, screen_examples)
+            tasks.append((self.descents["screen"], batches, steps))
+        else:
             tasks.append(
                 (self.descents["root"], root_batches(for_root, lot, model, variety), steps)
             )
@@ -157,7 +166,7 @@ class _Round:
         return descent.peaks(islice(batches, _PEAK_BATCHES))
 
     def _quantised(
-        self, model: WithLastNode, node_peaks: list[Any], root_peaks: Sequence[Any] = ()
+        self, model: WithLastNode, node_peaks: list[Any], root_peaks: list[Any]
     ) -> WithLastNode:
         weights = self.descents["node"].weights
         biases = weights[-1][1].copy()
@@ -165,7 +174,10 @@ class _Round:
         weights[-1] = weights[-1][0], biases
         layers = quantised(model.last_node.layers, weights, node_peaks)
         if isinstance(model, Hybrid):
-            return replace(model, last_node=replace(model.last_node, layers=layers))
+            network = model.screen.network
+            own = quantised(network.layers, self.descents["screen"].weights, root_peaks)
+            screen = replace(model.screen, network=replace(network, layers=own))
+            return replace(model, screen=screen, last_node=replace(model.last_node, layers=layers))
         root = replace(
             model.root,
             layers=quantised(model.root.layers, self.descents["root"].weights, root_peaks),

@@ -17,7 +17,7 @@ from cascadec_core.networks.model import FINEST_SIZE
 from cascadec_core.networks.patch_network import MAX_LANDMARKS
 from cascadec_trainer.datasets import Box, Dataset
 from cascadec_trainer.networks import design, memory
-from cascadec_trainer.networks.batches import mirror_partners
+from cascadec_trainer.networks.examples import mirror_partners
 from cascadec_trainer.networks.photos import Photo, Photos, Reading, read_photos
 from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.recipe import Recipe, merged

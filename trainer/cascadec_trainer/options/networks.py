@@ -42,11 +42,29 @@ class Networks(Options, frozen=True):
             values="a multiple of 4, from 4 to 64",
         ),
     ] = None
-    patch: Annotated[
-        Literal[16, 24, 32],
+    screen_width: Annotated[
+        Width,
         about(
-            "The samples on each side of the patch that the last node reads.",
-            change="Raise it for finer pose and landmarks. Lower it for speed and flash.",
+            "The channels in the second layer of a hybrid's screen. Its other layers are in "
+            "proportion.",
+            change="Lower it for speed and flash. Raise it if too many false proposals reach the "
+            "last node.",
+            values="a multiple of 4, from 4 to 64",
+        ),
+    ] = 20
+    screen_patch: Annotated[
+        Literal[10, 18],
+        about(
+            "The samples on each side of the patch that a hybrid's screen reads.",
+            change="Lower it for the smallest models.",
+        ),
+    ] = 18
+    patch: Annotated[
+        Literal[18, 24, 26],
+        about(
+            "The samples on each side of the patch that the last node reads. Each size has "
+            "layers of its own.",
+            change="Choose 26, which has one layer more, if you have thousands of objects.",
         ),
     ] = 24
     contrast_floor: Annotated[
@@ -89,11 +107,20 @@ class Networks(Options, frozen=True):
         Meta(ge=0, le=1000),
         about(
             "How many proposals a hybrid's trees may make in the average frame, beyond those that "
-            "the last node accepts. Each costs a pass of the last node.",
+            "the last node accepts. Each costs a pass of the screen.",
             change="Raise it for recall, and lower it for speed. `instruction_budget` lowers it "
             "for you.",
         ),
-    ] = 8.0
+    ] = 16.0
+    false_passes: Annotated[
+        float,
+        Meta(ge=0, le=1000),
+        about(
+            "How many of those false proposals a hybrid's screen may let through to the last node.",
+            change="As `networks.false_proposals`. A pass of the last node costs several of the "
+            "screen.",
+        ),
+    ] = 2.0
     boxes: Annotated[
         Annotated[int, Meta(ge=20, le=4096)] | None,
         about(

@@ -10,6 +10,7 @@ from cascadec_core.limits import MAX_SIDE
 from cascadec_trainer.options.augmentation import Augmentation
 from cascadec_trainer.options.fields import Count, Options, Share, Span, Table, about, table_of
 from cascadec_trainer.options.grouping import GroupingOptions
+from cascadec_trainer.options.kinds import Kind
 from cascadec_trainer.options.learners import Boosting, Stages
 from cascadec_trainer.options.networks import Networks
 from cascadec_trainer.options.scan import Scan
@@ -63,7 +64,7 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
         ),
     ] = ()
     kind: Annotated[
-        Literal["networks", "trees", "hybrid"] | None,
+        Kind | None,
         about(
             "The [kind of model](own-object.md#networks-or-trees). `networks` is a narrow network "
             "that proposes boxes, and a second that decides on each. `trees` is a cascade of "

@@ -61,7 +61,7 @@ def sheet_anchors(window: Window, sweeps: tuple[Sweep, ...]) -> States:
 
 def window_boxes(window: Window, states: States) -> NDArray[np.float64]:
     """[window, (x, y, width, height)] in the frame's pixels."""
-    table = np.array([geometry.box_sides(window, size) for size in range(len(window.sizes))]) / 16
+    table = geometry.all_box_sides(window) / 16
     zoom = 1 << states["octave"][:, None]
     sides = table[states["size"]] * zoom
     return np.hstack([centres_of(states) * zoom + 0.5 - sides / 2, sides])

@@ -15,7 +15,7 @@ from cascadec_core.reference.cascade import (
 )
 from cascadec_core.reference.program import Program
 from cascadec_core.steps import Tree
-from cascadec_core.steps.cells import CELL, PLANE, Planes, WindowTables
+from cascadec_core.steps.cells import CELL, NO_SHARES, PLANE, Planes, WindowTables
 from cascadec_core.steps.state import States
 from cascadec_core.steps.trees import GENERAL, flatten_trees
 from cascadec_trainer.parallel.workers import ALONE, Workers
@@ -92,7 +92,7 @@ def as_planes(model: Model, samples: Samples) -> Planes:
         nothing,
         np.arange(width, dtype=np.int32)[None],
         width,
-        WindowTables(np.zeros(width, CELL), kinds, nothing, nothing[0], 1, 0, 0, 0),
+        WindowTables(np.zeros(width, CELL), kinds, nothing, nothing[0], 1, 0, 0, 0, NO_SHARES),
     )
 
 

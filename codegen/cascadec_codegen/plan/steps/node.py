@@ -33,7 +33,7 @@ def plan_nodes(tables: Tables, steps: Chain, normed: bool) -> NodesOperation:
             "soft" if len(paired) == 1 and not step.fresh else "nodes",
             common_depth(paired),
         )
-        if forms - {form}:
+        if forms - {form} or (form[0] == "soft" and len(nodes) == tables.longest_run):
             break
         forms.add(form)
         nodes.append(step)
