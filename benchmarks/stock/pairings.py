@@ -11,7 +11,7 @@ from interfaces import cut_up
 import cascadec
 
 FEATURES = ("jet", "full-jet", "haar")
-NODES = {"boost": 100, "adaboost": 5, "direct": 5}
+NODES = {"boost": 100, "adaboost": 3, "direct": 3}
 SMALL = 200  # faces
 SHAPES = ((320, 240), (1280, 720))
 

@@ -24,7 +24,7 @@ from support.random_networks import random_network, trained_like
 
 # What only the code for one instruction set has in it.
 SIGNS = {
-    "xtensa": r"CC_LDINC",
+    "xtensa": r"_LDINC|core-isa",
     "arm32": r"usada8|smlawb|uxtb16|rev16|\.syntax",
     "helium": r"arm_mve\.h|vldr[bh]q",
     "neon": r"arm_neon\.h|vld1q?_u8",

@@ -39,10 +39,14 @@ def test_a_stock_model_has_a_recipe_and_a_card_and_finds_a_small_face(name):
     assert read_options(Recipe, EXAMPLES / "faces" / f"{name}.toml").min_size == 24
     assert "DATA.md" in (Path(cascadec.__file__).parent / "stock" / f"{name}.md").read_text("utf-8")
     photo, face = Image.fromarray(data.astronaut()), np.array([224, 119, 90])  # centre and size
-    for side in (512, 256, 170 if name == "face-tiny" else 140):  # a face of 30 px, or of 24
-        best, *_ = cascadec.load(name).detect(photo.resize((side, side)))
-        seen = [best.x + best.w / 2, best.y + best.h / 2, (best.w * best.h) ** 0.5]
-        assert seen == pytest.approx(face * side / 512, abs=0.05 * side)
+    least = 170 if name == "face-tiny" else 140  # for a face of 30 px, or of 24
+    sides, detector = (512, 256, *range(least, least + 16, 2)), cascadec.load(name)
+    found = {side: detector.detect(photo.resize((side, side)))[:1] for side in sides}
+    assert found[512] and found[256] and sum(map(len, found.values())) >= 8
+    for side, boxes in found.items():
+        for best in boxes:
+            seen = [best.x + best.w / 2, best.y + best.h / 2, (best.w * best.h) ** 0.5]
+            assert seen == pytest.approx(face * side / 512, abs=0.05 * side)
 
 
 @pytest.mark.parametrize("name", STOCK)

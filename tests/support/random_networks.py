@@ -114,7 +114,7 @@ def hybrid_like():
     node = PatchNetwork(layers, 12, 320, 3)
     shapes = [(2, 2, 1, 8), (3, 3, 2, 12), (3, 3, 1, 24), (1, 1, 1, 0)]
     layers = _layers(np.random.default_rng(1), False, shapes, SCREEN_OUTPUTS)
-    screen = Screen(PatchNetwork(layers, 8, 360, 3), 600, 112)
+    screen = Screen(PatchNetwork(layers, 8, 360, 3), 350, 112)
     return _as_hybrid(trees, Proposing(6, -1000, 100, 500), screen, node, 3, ("nose", "tail"))
 
 

@@ -6,7 +6,7 @@ from cascadec_core.model.parts import Hybrid, Model
 
 _MOST_TABLED = 200_000  # tests, in all copies
 _FEWEST_UNROLLED, _MOST_UNROLLED = 600, 1700  # tests, in all copies
-_FEWEST_IN_HYBRIDS = 330  # whose networks make better use of the flash
+_FEWEST_IN_HYBRIDS = 330  # whose networks make better use of the flash, unless a board has plenty
 
 
 def default_unroll(model: Model, target: Target | None) -> int:
@@ -18,7 +18,8 @@ def default_unroll(model: Model, target: Target | None) -> int:
         [len(tree.features) for step in chain for tree in step.walked_trees()]
         for chain in model.chains
     ]
-    fewest = _FEWEST_IN_HYBRIDS if isinstance(model, Hybrid) else _FEWEST_UNROLLED
+    sparing = isinstance(model, Hybrid) and not (target and target.fast_memory)
+    fewest = _FEWEST_IN_HYBRIDS if sparing else _FEWEST_UNROLLED
     allowed = min(max(sum(map(sum, tests)) // 17, fewest), _MOST_UNROLLED)
     most = 24
     if target is not None and ("-mavx2" in target.flags or target.name == "aarch64"):

@@ -19,7 +19,7 @@ from cascadec_core.networks.patch_network import BOX_OUTPUTS
 from cascadec_core.networks.reference import NetworkReference
 from cascadec_core.reference.choosing import AnyReference
 from cascadec_core.reference.detector import Reference
-from cascadec_core.reference.hybrid import Frame, HybridReference
+from cascadec_core.reference.hybrid import Frame, HybridReference, screen_scores
 from cascadec_core.reference.planes import build_planes
 from cascadec_core.reference.scan import anchors, exits
 from cascadec_core.steps.state import joined_states
@@ -29,7 +29,7 @@ _MOST_ROUNDS = 150
 _TRIALS = 200  # a round
 _LEVEL = 8  # greys are multiples of it, so that RGB565 keeps them apart
 _STEP = 1 << 32  # passing a step counts for more than any score
-_PROPOSED = _STEP << 24
+_PROPOSED, _SCREENED = _STEP << 24, _STEP << 25
 _LARGEST = 128
 
 Progress = Callable[[Grey], int]
@@ -77,7 +77,9 @@ def _progress_in_trees(reference: Reference, width: int, height: int) -> Progres
         if isinstance(reference, HybridReference):
             frame = Frame(planes, width, height)
             if len(proposals := reference.proposals(frame)):
-                return _PROPOSED + int(reference.judge(frame, proposals).proposals["score"].max())
+                if len(judged := reference.judge(frame, proposals).proposals):
+                    return _SCREENED + int(judged["score"].max())
+                return _PROPOSED + int(screen_scores(reference.aimed(frame, proposals)).max())
         return int(np.sort(reached)[-model.grouping.least_members :].sum())
 
     return progress

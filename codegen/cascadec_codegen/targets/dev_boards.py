@@ -9,7 +9,7 @@ _PICO_SDK = (".time_critical.cc_code", ".time_critical.cc_tables")
 _ESP_IDF = (".iram1.cc_code", ".dram1.cc_tables")
 FAST_SECTIONS = (".time_critical.", ".iram1.", ".dram1.")
 
-# Each leaves room for a workspace of 48 KiB, a grey frame of 320x240 unless that lies in PSRAM,
+# Each leaves room for a workspace of 40 KiB, a grey frame of 320x240 unless that lies in PSRAM,
 # and an application.
 DEV_BOARDS = {
     name: replace(TARGETS[core], fast_memory=FastMemory(*sections, size * KIB))

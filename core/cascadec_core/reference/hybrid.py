@@ -72,7 +72,7 @@ class HybridReference(Reference):
         windows = windows_at(self.model, frame.planes, boxes, self.model.first_octave)
         proposals = as_proposals(self.model, windows)
         proposals["turn"] = self._upright
-        outputs = self._outputs(frame, self._aimed(frame, proposals))
+        outputs = self._outputs(frame, self.aimed(frame, proposals))
         return angles_in(self.model, outputs)
 
     def frame(self, image: Grey) -> Frame:
@@ -85,7 +85,7 @@ class HybridReference(Reference):
 
     def judge(self, frame: Frame, proposals: Proposals) -> Judged:
         """Of those that the screen lets through."""
-        aimed = screened(self.model, self._aimed(frame, proposals))
+        aimed = screened(self.model, self.aimed(frame, proposals))
         judged = verdicts(self.model, aimed, self._outputs(frame, aimed), frame.width, frame.height)
         if self.model.pose:
             return judged._replace(angles=self.angles(frame.planes, windows_of(self.model, aimed)))
@@ -107,7 +107,7 @@ class HybridReference(Reference):
         known = self._turned(focus.as_known(as_proposals(self.model, windows)))
         return known[focus.changed(self._patches(frame, known, self.model.screen.network))]
 
-    def _aimed(self, frame: Frame, proposals: Proposals) -> Proposals:
+    def aimed(self, frame: Frame, proposals: Proposals) -> Proposals:
         """With the screen's score, box and turn. The box keeps its shape."""
         outputs = self._read(frame, proposals, self.model.screen.network, self.screen)
         self._turn_back(outputs, 0, proposals["turn"])

@@ -10,6 +10,7 @@ from cascadec_core.networks.layers import ONE, multiply_adds
 from cascadec_core.networks.model import NetworkModel
 
 _LEEWAY = 3 * ONE // 2  # of a last node's score
+_HYBRID_LEEWAY = ONE // 2  # a known object is already spared the trees and the screen's least score
 _MULTIPLY_ADDS_A_PIXEL = 50  # that cost what trees spend on a pixel of an octave
 
 
@@ -31,6 +32,8 @@ def rules_for(model: AnyModel) -> Rules:
         work = model.screen.network.multiply_adds + model.last_node.multiply_adds
         price = work // _MULTIPLY_ADDS_A_PIXEL
         rule = model.proposing  # a known object counts as the weakest that the trees propose
-        return Rules(first, _LEEWAY, min(max(rule.least * rule.gain >> 8, 0), rule.most), price)
+        return Rules(
+            first, _HYBRID_LEEWAY, min(max(rule.least * rule.gain >> 8, 0), rule.most), price
+        )
     price = math.prod(box_sides(model.window, -1)) >> 8
     return Rules(first, min(max(model.threshold, 0) // 2, 1 << 20), 0, price)

@@ -88,6 +88,6 @@ CC_KERNEL void cc_multiply_sparse(
     CC_FOR_PAIRS(sums[i][0] = own[i][0]; sums[i][1] = own[i][1]; i++);
 }
 
-#if defined(CC_THUMB1) && defined(CC_LITTLE_ENDIAN) && defined(__OPTIMIZE__)
+#if defined(CC_THUMB1) && defined(CC_LITTLE_ENDIAN) && defined(__OPTIMIZE__) && __ARM_ARCH >= 6
 #include "products_thumb1.h"
 #endif

@@ -7,8 +7,8 @@ threshold looks at too few samples, and stalls once the false windows are hard.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,7 @@ BITS = 1  # hold an answer
 FALSE_SPREAD = 0.25  # counts for less than the objects', of which a node must keep nearly all
 
 
-@dataclass(frozen=True)
-class _Fitted:
+class _Fitted(NamedTuple):
     cuts: NDArray[np.int64]
     above: NDArray[np.bool_]
     answers: tuple[Words, Words]  # [feature, word], on the positives and on the negatives
@@ -37,39 +36,46 @@ class _Fitted:
 
 
 def selected_stumps(problem: StumpProblem) -> Iterator[Tree]:
-    split = problem.positives
-    batches, fitted = problem.remember(partial(_fit, split=split))
-    votes = latest = np.zeros(len(problem.samples), np.int64)
+    counts = problem.positives, problem.negatives
+    batches, fitted = problem.remember(partial(_fit, split=counts[0]))
+    votes = [np.zeros(count, np.int64) for count in counts]
+    latest = [vote > 0 for vote in votes]
     for _ in range(sum(len(batch.candidates) for batch in batches)):
-        search = partial(
-            _best_addition, votes=np.split(votes, [split]), latest=np.split(latest > 0, [split])
-        )
+        moments = np.array([(len(vote), vote.mean(), vote.var()) for vote in votes])
+        search = partial(_best_addition, moments, _words(latest[0]), _words(latest[1]))
         found = problem.space.workers.map(search, fitted)
         index = max(range(len(found)), key=lambda i: found[i][0])
         chosen, feature = fitted[index], found[index][1]
         chosen.used[feature] = True
-        stump = batches[index].stump(feature, chosen.cuts[feature], chosen.above[feature], 1)
-        yield stump
-        latest = problem.votes(stump)
-        votes = votes + latest
+        yield batches[index].stump(feature, chosen.cuts[feature], chosen.above[feature], 1)
+        for side, (vote, words) in enumerate(zip(votes, chosen.answers, strict=True)):
+            latest[side] = np.unpackbits(words[feature].view(np.uint8), count=len(vote)) > 0
+            vote += latest[side]
 
 
+@kernel
 def _best_addition(
-    fitted: _Fitted, votes: list[NDArray[np.int64]], latest: list[NDArray[np.bool_]]
+    moments: Floats, true: Words, false: Words, fitted: _Fitted
 ) -> tuple[float, int]:
     """The best separation that one more stump gives, and its feature.
 
-    First counts the answers of the `latest` stump into the products.
+    `moments` is [class, (samples, the mean of the vote so far, its variance)]. First the latest
+    stump's answers, `true` and `false`, are counted into the products.
     """
-    means, variances = [], []
-    for side, (vote, own) in enumerate(zip(votes, fitted.means, strict=True)):
-        fitted.products[side] += _overlaps(fitted.answers[side], _words(latest[side])) / len(vote)
-        covariances = fitted.products[side] - own * vote.mean()
-        means.append(vote.mean() + own)
-        variances.append(vote.var() + 2 * covariances + own * (1 - own))
-    spread = np.sqrt(variances[0] + FALSE_SPREAD * variances[1] + 1e-9)
-    separations = np.where(fitted.used, -np.inf, (means[0] - means[1]) / spread)
-    return float(separations.max()), int(separations.argmax())
+    best, where = -np.inf, 0
+    for feature in range(len(fitted.used)):
+        gap, spread = 0.0, 1e-9
+        for side in range(2):
+            count, mean, variance = moments[side, 0], moments[side, 1], moments[side, 2]
+            shared = _overlap(fitted.answers[side][feature], false if side else true)
+            fitted.products[side, feature] += shared / count
+            own = fitted.means[side, feature]
+            variance += 2 * (fitted.products[side, feature] - own * mean) + own * (1 - own)
+            gap += -mean - own if side else mean + own
+            spread += FALSE_SPREAD * variance if side else variance
+        if not fitted.used[feature] and gap / np.sqrt(spread) > best:
+            best, where = gap / np.sqrt(spread), feature
+    return best, where
 
 
 def _fit(bins: NDArray[np.uint8], split: int) -> _Fitted:
@@ -83,7 +89,7 @@ def _fit(bins: NDArray[np.uint8], split: int) -> _Fitted:
     true, false = (
         _words(part > cuts.astype(np.uint8)[:, None]) ^ flips for part in np.hsplit(bins, [split])
     )
-    means = np.where(above, 1 - below, below)
+    means = np.ascontiguousarray(np.where(above, 1 - below, below))
     return _Fitted(cuts, above, (true, false), means, 0 * means, np.zeros_like(above))
 
 
@@ -112,16 +118,13 @@ def _words(answers: NDArray[np.bool_]) -> Words:
     return words
 
 
-@kernel
-def _overlaps(answers: Words, mask: Words) -> NDArray[np.int64]:
-    """How many bits each feature shares with the mask."""
-    counts = np.empty(len(answers), np.int64)
-    for feature in range(len(answers)):
-        row, total = answers[feature], 0
-        for word in range(len(row)):
-            total += _count_bits(row[word] & mask[word])
-        counts[feature] = total
-    return counts
+@inlined
+def _overlap(first: Words, second: Words) -> int:
+    """How many bits they share."""
+    total = 0
+    for word in range(len(first)):
+        total += _count_bits(first[word] & second[word])
+    return total
 
 
 @inlined

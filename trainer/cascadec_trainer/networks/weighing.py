@@ -66,10 +66,10 @@ def _precision(tried: Sequence[Tried], model: Hybrid) -> float:
 
 
 def _weightings(model: Hybrid, tried: Sequence[Tried]) -> Iterator[Hybrid]:
+    """The trees always count: even where the last node gains nothing by them, the screen does."""
     proposals = np.concatenate([each.judged.proposals for each in tried])
     accepted = proposals["strength"][proposals["score"] >= ONE * SCORE_FLOOR]
-    yield model
-    fulls = np.percentile(accepted, _FULL_AT) if len(accepted) else ()
+    fulls = np.percentile(accepted if len(accepted) else [1], _FULL_AT)
     for full, logits in itertools.product(fulls, _MOST_LOGITS):
         gain = int(np.clip(256 * ONE * logits / max(full, 1), 1, 2048))
         yield replace(model, proposing=replace(model.proposing, gain=gain, most=ONE * logits))

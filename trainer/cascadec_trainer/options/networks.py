@@ -14,9 +14,9 @@ class Networks(Options, frozen=True):
         int,
         Meta(ge=20, le=10_000_000),
         about(
-            "The most steps of gradient descent that the root takes. The last node takes a fifth "
-            "more. Without pose or landmarks, training ends sooner once every held-out object is "
-            "found.",
+            "The most steps of gradient descent that the root, or a hybrid's screen, takes. The "
+            "last node takes a fifth more. Without pose or landmarks, training ends sooner "
+            "once every held-out object is found.",
             change="Raise it for a large or varied dataset. Lower it for a quick trial.",
         ),
     ] = 30_000

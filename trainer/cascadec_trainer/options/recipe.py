@@ -68,8 +68,8 @@ class Recipe(Options, frozen=True, rename={"merging": "lambda"}):
         about(
             "The [kind of model](own-object.md#networks-or-trees). `networks` is a narrow network "
             "that proposes boxes, and a second that decides on each. `trees` is a cascade of "
-            "decision trees alone. `hybrid` is trees that propose boxes, and a network that "
-            "decides on each.",
+            "decision trees alone. `hybrid` is trees that propose boxes, a small network that "
+            "screens them, and a larger one that decides on the rest.",
             change="Choose `trees` for a rigid object of one shape on the smallest chips, and to "
             "use the options that are only for trees. Choose `hybrid` for such an object if you "
             "have thousands of them, or need landmarks.",
