@@ -51,7 +51,7 @@ _ROWS_ABOVE = 10  # of blocks, that a small object's patch may start above its c
 # Cortex-M4 instructions, as measured: for each pixel of a frame, and for each multiply-add.
 _A_PIXEL = {False: 4.0, True: 11.3}  # grey, and RGB
 _A_MULTIPLY_ADD = 0.97
-_AGAINST_M4 = {"cortex-m55": 0.55, "aarch64": 0.8, "rv32imc": 3.7, "xtensa": 4.5, "cortex-m0": 4.5}
+_AGAINST_M4 = {"cortex-m55": 0.55, "aarch64": 0.8, "rv32imc": 3.7, "xtensa": 2.3, "cortex-m0": 3.2}
 _CODE_BYTES, _NODE_CODE_BYTES = 18_000, 6_000
 
 _ROOT_WIDTHS, _NODE_WIDTHS = (24, 20, 16, 12), (36, 32, 28, 24)

@@ -55,12 +55,11 @@ def node_examples(
     """A hybrid's are read where its screen aims."""
     photos, extents, attitudes, shrinks = boxes
     if isinstance(model, Hybrid):
-        boxes = _aimed(rng, lot, boxes, model, changes is not UNCHANGED)
-        attitudes = boxes.attitudes
-    places = place_patches(rng, extents, model, model.last_node, shrinks)
-    if isinstance(model, Hybrid):
-        steps = places.steps * boxes.extents[:, 2:] / places.boxes[:, 2:]
-        places = Places(boxes.extents, places.levels, steps)
+        _, aimed, attitudes, _ = _aimed(rng, lot, boxes, model, changes is not UNCHANGED)
+        windows, levels, steps = place_patches(rng, extents, model, model.last_node)
+        places = Places(aimed, levels, steps * aimed[:, 2:] / windows[:, 2:])
+    else:
+        places = place_patches(rng, extents, model, model.last_node, shrinks)
     inputs = _patches(rng, lot, photos, places, attitudes, model.last_node, changes)
     batch, nearest = _compared(lot, photos, places.boxes, attitudes, inputs)
 
