@@ -160,8 +160,7 @@ class _Reader:
         self.planes = cells[:, 0]
         ups = np.array([plane.octave for plane in planes])[cells[:, :1]]
         bilinear = np.array([plane.bilinear for plane in planes])[cells[:, :1]]
-        matrices = geometry.matrices(self.window).reshape(-1, 2, 2)
-        exact = np.einsum("pij,cj->pci", matrices, cells[:, 1:])
+        exact = geometry.exact_offsets(self.window)
         below = (exact + (1 << (geometry.MATRIX_BITS - 5))) >> geometry.MATRIX_BITS
         self.low = np.where(
             bilinear, below, geometry.cell_offsets(model.pyramid, self.window) << ups

@@ -53,8 +53,9 @@ def _unrolled(tables: Tables) -> list[UnrolledNode]:
         return []
     ends = takewhile(_MOST_UNROLLED.__ge__, accumulate(count for _, count, _ in run.nodes))
     starts, nodes = [*(first for first, _ in tables.tests), len(tables.taps)], []
+    all_records = run.node_trees
     for end, (least, count, fresh) in zip(ends, run.nodes, strict=False):
-        records = run.node_trees[end - count : end]
+        records = all_records[end - count : end]
         if not records or max(record.tree.depth for record in records) > 2:
             break
         trees = []
@@ -64,7 +65,8 @@ def _unrolled(tables: Tables) -> list[UnrolledNode]:
                 for test in range(first_test, first_test + 2 * depth - 1)
             ]
             for side in range(len(tests) - 1):
-                if len({*tables.leaves[first_leaf + 2 * side :][:2]}) == 1:
+                leaf = first_leaf + 2 * side
+                if tables.leaves[leaf] == tables.leaves[leaf + 1]:
                     tests[1 + side] = None
             trees.append(UnrolledTree(tests, first_leaf))
         nodes.append(UnrolledNode(least, fresh, records[0].cells, trees))

@@ -28,6 +28,15 @@ def matrices(window: Window) -> NDArray[np.int64]:
     return np.array(rows, np.int64)
 
 
+def exact_offsets(window: Window) -> NDArray[np.int64]:
+    """[placement, cell, (x, y)]: pixels from the window's centre, with MATRIX_BITS of fraction."""
+    points = np.array(window.cells, np.int64).reshape(-1, 3)[:, 1:]
+    offsets: NDArray[np.int64] = np.einsum(
+        "pij,cj->pci", matrices(window).reshape(-1, 2, 2), points
+    )
+    return offsets
+
+
 def cell_offsets(pyramid: Pyramid, window: Window) -> NDArray[np.int64]:
     """[placement, cell, (x, y)]: the nearest pixel of the cell's plane, from the window's centre.
 
@@ -35,8 +44,7 @@ def cell_offsets(pyramid: Pyramid, window: Window) -> NDArray[np.int64]:
     """
     cells = np.array(window.cells, np.int64).reshape(-1, 3)
     bits = MATRIX_BITS + np.array([plane.octave for plane in pyramid.planes])[cells[:, :1]]
-    exact = np.einsum("pij,cj->pci", matrices(window).reshape(-1, 2, 2), cells[:, 1:])
-    return (exact + (1 << (bits - 1))) >> bits
+    return (exact_offsets(window) + (1 << (bits - 1))) >> bits
 
 
 def blends(pyramid: Pyramid, window: Window) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None:
@@ -49,10 +57,11 @@ def blends(pyramid: Pyramid, window: Window) -> tuple[NDArray[np.int64], NDArray
     plane = pyramid.planes[cells[0, 0]]
     if np.ptp(cells[:, 0]) or plane.kind == "pixels" or plane.octave or not plane.bilinear:
         return None
-    exact = np.einsum("pij,cj->ipc", matrices(window).reshape(-1, 2, 2), cells[:, 1:])
-    corners, (right, down) = np.divmod(exact + (1 << MATRIX_BITS - 5) >> MATRIX_BITS - 4, 16)
+    sixteenths = exact_offsets(window) + (1 << MATRIX_BITS - 5) >> MATRIX_BITS - 4
+    corners, fractions = np.divmod(sixteenths, 16)
+    right, down = np.moveaxis(fractions, 2, 0)
     shares = [across * below for across in (16 - right, right) for below in (16 - down, down)]
-    return np.moveaxis(corners, 0, 2), np.stack(shares, axis=2)
+    return corners, np.stack(shares, axis=2)
 
 
 def box_sides(window: Window, size: int) -> tuple[int, int]:

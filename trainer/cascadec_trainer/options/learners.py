@@ -84,7 +84,7 @@ class Boosting(Options, frozen=True):
             "The node from which the window is normalised for contrast: the thresholds of its "
             "tests are scaled by the contrast that is measured in it. It applies only to `jet`. "
             "A number above `nodes` turns it off.",
-            change="Lower it if faint objects are missed. The stock face models use 10 to 20.",
+            change="Lower it if faint objects are missed. The stock face models use 6 to 12.",
         ),
     ] = 150
 
